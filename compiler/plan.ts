@@ -1,0 +1,257 @@
+// The Plan: a rule with its names resolved and each condition put where it applies. It is plain JSON, and every
+// strategy, export and tool starts from it. Numbers called slot, leaf, gap, part or latest index the rule's lists.
+import type { BinaryOperator, Span } from '../grammar/syntax.js';
+import type { Name, Path } from '../values/name.js';
+
+export const MODES = ['unrestricted', 'recent', 'chronicle', 'continuous', 'cumulative'] as const;
+export type Mode = (typeof MODES)[number];
+
+export const STRATEGIES = ['auto', 'tree', 'automaton', 'petri', 'reference'] as const;
+export type Strategy = (typeof STRATEGIES)[number];
+
+/** An event has one of `names`, or, with `any`, is an input event. */
+export interface TypeSet {
+  readonly any: boolean;
+  readonly names: readonly Name[];
+}
+
+export interface Window {
+  readonly unit: 'time' | 'events';
+  readonly size: number;
+  readonly step: number | null;
+}
+
+/**
+ * The event that an expression reads.
+ * - `self`: the one event that the expression is about: in an aggregate's arguments, a group, `UNTIL`, and `PER`
+ *   without an alias.
+ * - `slot`: in a check, whose slots are all bound.
+ * - `alias`: in actions and `PER`: the alias's last event, if the match binds any.
+ *
+ * With `latest`, it is the event that this `LATEST` joined to that one, if any.
+ */
+export type EventRef = (
+  | { readonly of: 'self' }
+  | { readonly of: 'slot'; readonly slot: number }
+  | { readonly of: 'alias'; readonly alias: string }
+) & { readonly latest: number | null };
+
+export const AGGREGATE_FUNCTIONS = [
+  'COUNT',
+  'SUM',
+  'AVG',
+  'MIN',
+  'MAX',
+  'STDDEV',
+  'COUNT_DISTINCT',
+  'FIRST',
+  'LAST',
+  'RISING',
+  'FALLING',
+  'PERCENTILE',
+  'MAX_BY',
+  'MIN_BY',
+] as const;
+export type AggregateFunction = (typeof AGGREGATE_FUNCTIONS)[number];
+
+export interface Aggregate {
+  readonly fn: AggregateFunction;
+  readonly alias: string;
+  /** Reads `self`. To count events it is the constant `true`. */
+  readonly argument: Expr;
+  /** What `MAX_BY` and `MIN_BY` order by. Reads `self`. */
+  readonly by: Expr | null;
+  /** The percent of `PERCENTILE`. */
+  readonly rank: number | null;
+  readonly span: Span;
+}
+
+/** Named values are written out. Durations are numbers, and a minus before a number is folded into it. */
+export type Expr = { readonly span: Span } & (
+  | { readonly op: 'constant'; readonly value: number | string | boolean | null }
+  | { readonly op: 'iri'; readonly iri: string }
+  | { readonly op: 'bigint'; readonly digits: string }
+  /** `x.p.q`. The paths `id`, `type` and `time` are paths like any other; the runtime supplies their fallback. */
+  | { readonly op: 'read'; readonly event: EventRef; readonly path: Path }
+  /** `id` is an alias alone or `ID(x)`; `time` is `TIME(x)`. */
+  | { readonly op: 'id' | 'time'; readonly event: EventRef }
+  | { readonly op: 'is'; readonly event: EventRef; readonly types: TypeSet }
+  | { readonly op: 'negate' | 'not'; readonly operand: Expr }
+  | { readonly op: 'and' | 'or'; readonly operands: readonly Expr[] }
+  /** `join` is a `+` with a side that is text by the rule itself. */
+  | { readonly op: 'binary'; readonly operator: BinaryOperator | 'join'; readonly left: Expr; readonly right: Expr }
+  | { readonly op: 'in'; readonly operand: Expr; readonly members: readonly Expr[] }
+  /** A built-in function's name is in capitals; `TIME` here takes text. */
+  | { readonly op: 'builtin' | 'host'; readonly name: string; readonly args: readonly Expr[] }
+  | { readonly op: 'lookup'; readonly key: Name; readonly args: readonly Expr[] }
+  /** Indexes the rule's `aggregates`, in which equal ones stand once. */
+  | { readonly op: 'aggregate'; readonly aggregate: number }
+);
+
+/** A part of the condition as the user wrote it, for messages. */
+export interface Part {
+  readonly text: string;
+  readonly span: Span;
+}
+
+/**
+ * A part, written out for one choice of slots that a match can bind together. A part that mentions `A{3} AS a` gives
+ * three checks; one whose alias stands in two `OR` branches gives two. A check applies if all its `slots` are bound
+ * and all its `collectors` are in use, and is skipped otherwise.
+ */
+export interface Check {
+  readonly part: number;
+  readonly expr: Expr;
+  /** Ascending. Includes the slots that its aggregates range over, and a collector's slot where it reads members. */
+  readonly slots: readonly number[];
+  /** The gaps whose collected events its aggregates range over. */
+  readonly collectors: readonly number[];
+  /**
+   * Must wait for the trigger, as it has a lookup over several aliases or none, or an aggregate over a collector.
+   * All other checks give the same answer whenever they are asked.
+   */
+  readonly late: boolean;
+}
+
+/** One mention of a type in the pattern. The slots of `A{n}` share a leaf. */
+export interface Leaf {
+  readonly types: TypeSet;
+  readonly alias: string | null;
+  readonly slots: readonly number[];
+  /** The checks that read this event alone, written for `slots[0]`. They stand nowhere else. None is late. */
+  readonly filter: readonly Check[];
+  /** The gap that it belongs to, if any. */
+  readonly gap: number | null;
+  readonly span: Span;
+}
+
+/** A place for one event: in the match, in a forbidding match, or as a collector's current member. */
+export interface Slot {
+  readonly leaf: number;
+}
+
+/** An `OR` of plain types is one slot, and `A{n}` is a sequence with `repeat`. Other nesting is kept as written. */
+export type Pattern =
+  | { readonly kind: 'slot'; readonly slot: number }
+  | { readonly kind: 'gap'; readonly gap: number }
+  | { readonly kind: 'sequence'; readonly operands: readonly Pattern[]; readonly repeat: boolean }
+  | { readonly kind: 'and' | 'or'; readonly operands: readonly Pattern[] };
+
+interface GapBase {
+  /** It begins after the last event bound to one of these slots. Empty: open to the left. */
+  readonly after: readonly number[];
+  /** It ends before the first event bound to one of these slots. Empty: open to the right. */
+  readonly before: readonly number[];
+  /** It is in use if one of these is bound: the slots of its innermost `OR` branch. Null: always in use. */
+  readonly scope: readonly number[] | null;
+  /** Its own slots. */
+  readonly slots: readonly number[];
+  /** The checks that narrow it, apart from its leaves' filters. Each has one of its own slots. */
+  readonly checks: readonly Check[];
+  readonly span: Span;
+}
+
+export interface Negation extends GapBase {
+  readonly kind: 'not';
+  /** Has no gaps. */
+  readonly pattern: Pattern;
+  /** The duration of `FOR`. */
+  readonly wait: number | null;
+}
+
+export interface Collector extends GapBase {
+  readonly kind: 'collect';
+  readonly atLeast: number;
+}
+
+export type Gap = Negation | Collector;
+
+export interface Latest {
+  readonly types: TypeSet;
+  readonly alias: string;
+  readonly before: string;
+  /** `BY`, or else the rule's partition. */
+  readonly by: readonly Path[];
+  readonly span: Span;
+}
+
+export interface Until {
+  readonly types: TypeSet;
+  /** Reads `self`. */
+  readonly condition: Expr | null;
+  /** The key as read from the re-arming event: `Once.key`, reading `self` throughout. */
+  readonly key: readonly Expr[];
+}
+
+export interface Once {
+  /** `PER`, or else the partition and the groups. `self` is the last slot's event, or the group's last. */
+  readonly key: readonly Expr[];
+  readonly every: number | null;
+  readonly until: Until | null;
+  readonly span: Span;
+}
+
+export interface Action {
+  readonly kind: 'new' | 'call';
+  readonly target: Name;
+  readonly values: readonly { readonly property: Name; readonly expr: Expr }[];
+  readonly span: Span;
+}
+
+interface RuleBase {
+  readonly name: string;
+  readonly span: Span;
+  readonly window: Window | null;
+  readonly partition: readonly Path[];
+  /** Slots and leaves are numbered from left to right, those in gaps included. */
+  readonly slots: readonly Slot[];
+  readonly leaves: readonly Leaf[];
+  readonly parts: readonly Part[];
+  readonly aggregates: readonly Aggregate[];
+  readonly latest: readonly Latest[];
+  readonly once: Once | null;
+  readonly actions: readonly Action[];
+}
+
+export interface PatternPlan extends RuleBase {
+  readonly kind: 'pattern';
+  readonly mode: Mode;
+  readonly pattern: Pattern;
+  readonly gaps: readonly Gap[];
+  /** What the match must meet, apart from its leaves' filters. */
+  readonly checks: readonly Check[];
+}
+
+/** Has one slot and one leaf. Every part without an aggregate is in the leaf's filter, even one with no alias. */
+export interface AggregatePlan extends RuleBase {
+  readonly kind: 'aggregate';
+  /** Each reads `self`. */
+  readonly groups: readonly Expr[];
+  /** The parts with an aggregate. Slot 0 is the group's last event. */
+  readonly checks: readonly Check[];
+}
+
+/** `NOT A` alone. Its one leaf is the `A`. */
+export interface SilencePlan extends RuleBase {
+  readonly kind: 'silence';
+  /** The parts that mention no alias. */
+  readonly checks: readonly Check[];
+}
+
+export type RulePlan = PatternPlan | AggregatePlan | SilencePlan;
+
+export interface LookupPlan {
+  readonly name: string;
+  readonly parameters: readonly string[];
+  readonly query: string;
+  readonly span: Span;
+}
+
+export interface ProgramPlan {
+  readonly prefixes: readonly { readonly prefix: string; readonly iri: string }[];
+  readonly lookups: readonly LookupPlan[];
+  /** In rule order: each after those that can feed it. */
+  readonly rules: readonly RulePlan[];
+  /** Every path that a rule reads, by id. */
+  readonly paths: readonly Path[];
+}

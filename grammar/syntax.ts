@@ -1,0 +1,185 @@
+// The syntax tree: what was written, with spans, before any name is resolved.
+
+/** Offsets into the source, in UTF-16 units; the end is exclusive. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+interface Located {
+  readonly span: Span;
+}
+
+export interface Identifier extends Located {
+  readonly text: string;
+}
+
+/** A type, property or IRI. `bare` covers backticks too; `text` is then what stands between them. */
+export type NameNode = Located &
+  (
+    | { readonly kind: 'bare'; readonly text: string }
+    | { readonly kind: 'prefixed'; readonly prefix: string; readonly local: string }
+    | { readonly kind: 'iri'; readonly iri: string }
+  );
+
+export interface StepNode extends Located {
+  readonly name: NameNode;
+  readonly inverse: boolean;
+}
+
+/** In `ONCE PER o.customer` the first step is an alias; analysis tells the two apart. */
+export interface PathNode extends Located {
+  readonly steps: readonly StepNode[];
+}
+
+export interface SizeNode extends Located {
+  readonly unit: 'time' | 'events';
+  /** Milliseconds or events. Analysis checks that it is positive and whole. */
+  readonly amount: number;
+}
+
+export interface WindowNode extends Located {
+  readonly size: SizeNode;
+  readonly step: SizeNode | null;
+}
+
+/** `{n}` is `exactly`; `*`, `+` and `{n,}` are `atLeast` 0, 1 and n. */
+export interface CountNode extends Located {
+  readonly kind: 'exactly' | 'atLeast';
+  readonly amount: number;
+}
+
+/** Parentheses leave no node of their own. */
+export type PatternNode = TypeNode | OperatorNode | OperandNode;
+
+/** `ANY` is a bare name here. */
+export interface TypeNode extends Located {
+  readonly kind: 'type';
+  readonly name: NameNode;
+}
+
+/** Has at least two operands. */
+export interface OperatorNode extends Located {
+  readonly kind: 'sequence' | 'and' | 'or';
+  readonly operands: readonly PatternNode[];
+}
+
+/** `[NOT] inner [count] [AS alias] [FOR wait]`, with at least one of the four. */
+export interface OperandNode extends Located {
+  readonly kind: 'operand';
+  readonly negated: boolean;
+  readonly inner: PatternNode;
+  readonly count: CountNode | null;
+  readonly alias: Identifier | null;
+  readonly wait: SizeNode | null;
+}
+
+export type BinaryOperator = '+' | '-' | '*' | '/' | '%' | '=' | '!=' | '<' | '<=' | '>' | '>=';
+
+export type ExpressionNode = Located &
+  (
+    | { readonly kind: 'literal'; readonly value: number | bigint | string | boolean | null }
+    | { readonly kind: 'duration'; readonly ms: number }
+    | { readonly kind: 'iri'; readonly name: NameNode }
+    /** An alias or a named value, with the steps that follow it, if any. */
+    | { readonly kind: 'reference'; readonly name: Identifier; readonly steps: readonly StepNode[] }
+    | { readonly kind: 'negate' | 'not'; readonly operand: ExpressionNode }
+    | {
+        readonly kind: 'binary';
+        readonly operator: BinaryOperator;
+        readonly left: ExpressionNode;
+        readonly right: ExpressionNode;
+      }
+    | { readonly kind: 'and' | 'or'; readonly operands: readonly ExpressionNode[] }
+    /** `x IN e.p` has the one member `e.p`. */
+    | { readonly kind: 'in'; readonly operand: ExpressionNode; readonly members: readonly ExpressionNode[] }
+    /** `x IS null` has the bare name `null`, which analysis refuses. */
+    | { readonly kind: 'is'; readonly operand: ExpressionNode; readonly type: NameNode }
+    /** Built-in functions, short aggregates and the host's functions. */
+    | { readonly kind: 'call'; readonly name: Identifier; readonly args: readonly ExpressionNode[] }
+    /** A quoted key is a bare name. */
+    | { readonly kind: 'lookup'; readonly key: NameNode; readonly args: readonly ExpressionNode[] }
+    /** `AGGREGATE(alias, 'property', {groups}, fn)`; the property is null for `'*'`. */
+    | {
+        readonly kind: 'aggregate';
+        readonly alias: Identifier;
+        readonly property: PathNode | null;
+        readonly groups: readonly ExpressionNode[];
+        readonly fn: Identifier;
+      }
+  );
+
+/** One of the condition's parts between top-level `AND`s. */
+export interface PartNode extends Located {
+  readonly expression: ExpressionNode;
+  readonly name: Identifier | null;
+}
+
+export interface LatestNode extends Located {
+  readonly types: readonly NameNode[];
+  readonly alias: Identifier;
+  readonly before: Identifier;
+  /** Empty without `BY`. */
+  readonly by: readonly PathNode[];
+}
+
+export interface UntilNode extends Located {
+  readonly types: readonly NameNode[];
+  readonly alias: Identifier | null;
+  readonly condition: ExpressionNode | null;
+}
+
+/** Has either `every` or `until`. */
+export interface OnceNode extends Located {
+  readonly per: readonly PathNode[];
+  readonly every: SizeNode | null;
+  readonly until: UntilNode | null;
+}
+
+export interface ArgumentNode extends Located {
+  readonly property: NameNode;
+  readonly value: ExpressionNode;
+}
+
+/** A call's target is a bare name; that of `callFoo(…)` is `Foo`. */
+export interface ActionNode extends Located {
+  readonly kind: 'new' | 'call';
+  readonly target: NameNode;
+  readonly args: readonly ArgumentNode[];
+}
+
+export interface RuleNode extends Located {
+  /** Its place among the file's rules, from 1, counting those that did not parse. */
+  readonly position: number;
+  readonly name: Identifier | null;
+  readonly pattern: PatternNode;
+  readonly window: WindowNode | null;
+  readonly parts: readonly PartNode[];
+  readonly partition: readonly PathNode[];
+  /** As written; analysis checks it. */
+  readonly mode: Identifier | null;
+  readonly latest: readonly LatestNode[];
+  readonly once: OnceNode | null;
+  readonly actions: readonly ActionNode[];
+}
+
+export interface PrefixNode extends Located {
+  readonly prefix: string;
+  readonly iri: string;
+}
+
+export interface LookupNode extends Located {
+  readonly name: Identifier;
+  /** Without their `?`. */
+  readonly parameters: readonly Identifier[];
+  /** The SPARQL between the outer braces, verbatim. */
+  readonly query: Identifier;
+}
+
+/** A rule with a syntax error is left out. */
+export interface FileNode {
+  readonly prefixes: readonly PrefixNode[];
+  readonly lookups: readonly LookupNode[];
+  readonly rules: readonly RuleNode[];
+  readonly comments: readonly Identifier[];
+}

@@ -1,0 +1,106 @@
+// What the engine and a running rule ask of each other.
+import type { Check, Expr, RulePlan } from '../../compiler/plan.js';
+import type { Key } from '../../values/key.js';
+import type { Value } from '../../values/value.js';
+import type { Bound, Entry } from './entry.js';
+
+/** What checks and actions read. Functions do not keep it, so one object serves many calls. */
+export interface Scope {
+  readonly slots: Bound;
+  /** By gap: what a collector in use has collected, in order; else null. */
+  readonly collected: (readonly Entry[] | null)[];
+  /** Under `cumulative`, by leaf: its events in all candidates, in order. They then replace `slots` and `collected`. */
+  merged: readonly (readonly Entry[])[] | null;
+  /** In an aggregate rule: the value of each of the plan's aggregates. In a pattern rule they are computed on demand. */
+  readonly aggregates: Value[];
+}
+
+/** Generates functions for one rule's expressions. Ask once and keep the function. */
+export interface RuleCode {
+  newScope(): Scope;
+  /** True if each check holds or has an unbound slot or an unused collector. */
+  test(checks: readonly Check[]): (scope: Scope) => boolean;
+  /** For an expression about one event, as `self` or as any one slot. */
+  valueOf(expr: Expr): (entry: Entry) => Value;
+  /** The entry's partition joined with these expressions about it; null if one is null or a list. */
+  keyOf(terms: readonly Expr[]): (entry: Entry) => Key | null;
+  /** Reports, once for each place, that values of these kinds gave null there. */
+  mismatch(expr: { readonly span: Expr['span'] }): (what: string) => null;
+}
+
+/** Numbers that explain a rule's run. Runners add to those that concern them. */
+export interface RuleCounts {
+  detections: number;
+  droppedByOnce: number;
+  withoutPartition: number;
+  withoutGroup: number;
+  /** By gap: candidates that a `NOT` forbade, or for which a collector had too few events. */
+  readonly vetoes: number[];
+}
+
+export interface RuleContext<Plan extends RulePlan = RulePlan> {
+  readonly plan: Plan;
+  readonly code: RuleCode;
+  readonly counts: RuleCounts;
+  /** No event before `now` will reach the rule. During `wake(d)` it is `d`, or `d - 1` in phase 0. */
+  readonly clock: { readonly now: number };
+  /** Asks for `wake(instant)`. A rule has one alarm: call this only when none is set. `wake` finds it cleared. */
+  setAlarm(instant: number): void;
+  /**
+   * Makes a detection, subject to `ONCE`, and runs its actions. `key` is one that all its events share, or the group's;
+   * it keeps ids independent of other keys. `windowEnd` is given for a stepped time window.
+   */
+  fire(scope: Scope, time: number, key: Key, windowEnd: number | null): void;
+  /** Counts work for the current event or alarm, and throws past the limit on candidates. */
+  spend(candidates: number): void;
+  /** Call when the state has grown, with its size. Past the limit it calls `Runner.collect` and then throws. */
+  hold(size: number): void;
+  /**
+   * State that several rules read. Those with the same signature, window aside, get the same object, provided that
+   * their entries for `leaf` are alike. Only the first live one is then given events for that leaf, unless `alsoWanted`.
+   */
+  share<State>(leaf: number, signature: string, alsoWanted: boolean, create: () => State): Shared<State>;
+}
+
+export interface Shared<State> {
+  readonly state: State;
+  /** Whether this rule is the one that adds events to it. This changes when another rule stops. */
+  readonly feeds: boolean;
+}
+
+export interface Held {
+  readonly events: number;
+  /** Runs, tokens, groups or panes. */
+  readonly partialMatches: number;
+}
+
+/** Plain objects, arrays, numbers (infinite ones too), keys, values and entries. */
+export type SavedData = Value | Entry | readonly SavedData[] | { readonly [name: string]: SavedData };
+
+/** A rule's state, in a form that does not depend on the strategy. */
+export interface SavedRunner {
+  /** The events that can still matter, in order. Replayed without firing, they rebuild a detector. */
+  readonly entries: readonly Entry[];
+  readonly data: SavedData;
+}
+
+export interface Runner {
+  /** At one instant, aggregate windows close (0) before deadlines and silences fire (1). */
+  readonly phase: 0 | 1;
+  /**
+   * Takes an event that has a partition and meets at least one leaf. An aggregate rule with a counted window also gets
+   * those that its filter refused, with no roles.
+   */
+  accept(entry: Entry): void;
+  wake(instant: number): void;
+  /** The stream starts, as far as this rule is concerned. */
+  begin(time: number): void;
+  /** Drops all that cannot matter any more. */
+  collect(): void;
+  held(): Held;
+  /** Deadlines, silences or groups in open windows that a later clock would still handle. */
+  waiting(): number;
+  save(): SavedRunner;
+  /** Called on a new runner in place of `begin`, with the clock already set. It sets its own alarm. */
+  restore(saved: SavedRunner): void;
+}

@@ -1,0 +1,45 @@
+import type { Path } from '../values/name.js';
+import type { Scalar, Value } from '../values/value.js';
+
+/** An event as `push` takes it. All other fields are its properties. */
+export interface PlainEvent {
+  readonly id?: string | number;
+  readonly type?: string | readonly string[];
+  /** Epoch milliseconds, ISO 8601 text or a date. */
+  readonly time: number | string | Date;
+  readonly [property: string]: unknown;
+}
+
+/** Where an event's own data ended before a path did. The knowledge may take it further. */
+export class Unfinished {
+  constructor(
+    /** Values that the event's own data did reach. */
+    readonly found: readonly Scalar[],
+    /** Nodes that the event says nothing more about, each with the index of the step to take from it. */
+    readonly open: readonly { readonly node: Scalar; readonly step: number }[],
+  ) {}
+}
+
+/** An event that a reader has already checked, and that follows paths itself. It must not change afterwards. */
+export interface SourceEvent {
+  /** Turned into text only when a detection or a rule reads it. */
+  readonly id: string | { toString(): string };
+  /** Whether the id is an RDF node, about which the knowledge may say more. */
+  readonly isNode: boolean;
+  /** Whether a property called `id`, `type` or `time` comes before the event's own: RDF and made events. */
+  readonly isGraph: boolean;
+  /** Its own types. Hand over the same array for the same types: dispatch is cached by it. */
+  readonly types: readonly string[];
+  /** Epoch milliseconds. A fraction only orders events. */
+  readonly time: number;
+  /** Null if the event has nothing for the path's first step. */
+  read(path: Path): Value | Unfinished;
+}
+
+export interface Rejection {
+  /** Lower-case words with hyphens, such as `late` or `no-time`. */
+  readonly cause: string;
+  readonly message: string;
+  /** What was pushed or read. */
+  readonly event: unknown;
+}

@@ -1,0 +1,24 @@
+export interface Limits {
+  /** Levels of nesting in a pattern or an expression. */
+  readonly nesting: number;
+  /** Slots, checks and expression nodes in one rule, once counts and named values are written out. */
+  readonly ruleSize: number;
+  /** Events, partial matches, groups and keys that one rule holds. */
+  readonly heldState: number;
+  /** Candidates that one rule tries for one trigger. */
+  readonly candidates: number;
+}
+
+export const DEFAULT_LIMITS: Limits = { nesting: 100, ruleSize: 20_000, heldState: 15_000_000, candidates: 5_000_000 };
+
+/** The command's option for each limit. */
+export const LIMIT_OPTIONS: Readonly<Record<keyof Limits, string>> = {
+  nesting: 'max-nesting',
+  ruleSize: 'max-rule-size',
+  heldState: 'max-held-state',
+  candidates: 'max-candidates',
+};
+
+export function howToRaise(limit: keyof Limits): string {
+  return `raise the limit with --${LIMIT_OPTIONS[limit]} (limits.${limit} in the library)`;
+}
