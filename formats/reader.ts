@@ -1,0 +1,107 @@
+// What every input format implements: chunks of text go in, events and rejections come out.
+import type { ProgramPlan } from '../compiler/plan.js';
+import type { SourceEvent } from '../runtime/event.js';
+import type { KnowledgeSource } from '../runtime/knowledge/source.js';
+import type { Name, Path } from '../values/name.js';
+
+/** What the rules can reach. A reader may drop everything else. */
+export interface InputNeeds {
+  readonly types: readonly Name[];
+  readonly anyType: boolean;
+  readonly paths: readonly Path[];
+  pathsFor(classes: readonly string[]): readonly Path[];
+}
+
+export const TIME_UNITS = ['s', 'ms', 'us', 'ns'] as const;
+export type TimeUnit = (typeof TIME_UNITS)[number];
+
+export interface InputLimits {
+  /** Characters in one line, row, array element or streamed message. */
+  readonly eventSize: number;
+  /** Levels of nesting within one event. */
+  readonly eventNesting: number;
+}
+
+export const DEFAULT_INPUT_LIMITS: InputLimits = { eventSize: 16 * 2 ** 20, eventNesting: 200 };
+
+export interface ReadOptions {
+  /** The input's name, for messages and for the ids of events that have none. */
+  readonly file: string;
+  /** A stream's events come out as soon as they end. A document's may wait for its end, and come in any order. */
+  readonly stream: boolean;
+  readonly needs: InputNeeds;
+  /** The rule file's prefixes, which `time` may use. */
+  readonly prefixes?: ProgramPlan['prefixes'];
+  readonly knowledge?: KnowledgeSource;
+  /** The field, property or path that holds the time. */
+  readonly time?: string;
+  /** The unit of times that are numbers. */
+  readonly timeUnit?: TimeUnit;
+  /** The type of a row that has none. */
+  readonly type?: string;
+  /** How to read a date such as 03/04/2027. */
+  readonly dateOrder?: 'dmy' | 'mdy';
+  /** The decimal mark in a table's cells. */
+  readonly decimal?: 'point' | 'comma';
+  readonly limits?: InputLimits;
+  /** Reads a local file that the input refers to, such as a JSON-LD context, relative to the input. */
+  readonly readRelative?: (reference: string) => Promise<string>;
+}
+
+/** Something read, with where it stands in the input. */
+export interface Located {
+  readonly file: string;
+  /** From 1. */
+  readonly line: number;
+  /** All of it, in the input's format and without a final line break. */
+  readonly text: string;
+}
+
+/** Its `text` is read only if a stream's event turns out to be late, so a getter may build it. */
+export interface InputEvent extends SourceEvent, Located {}
+
+export interface InputRejection extends Located {
+  /** Lower-case words with hyphens, such as `malformed` or `no-time`. */
+  readonly cause: string;
+  /** Says what is wrong, without the place. */
+  readonly message: string;
+}
+
+export interface EventSink {
+  event(event: InputEvent): void;
+  reject(rejection: InputRejection): void;
+}
+
+/** The names that an input had, reached by the rules or not. */
+export interface Vocabulary {
+  readonly types: ReadonlySet<string>;
+  readonly properties: ReadonlySet<string>;
+}
+
+/** A vocabulary's sets stop growing here, so that a stream is read in constant memory. */
+export const MAX_VOCABULARY = 10_000;
+
+/** Each call is awaited before the next. Both throw `InputError` where the rest of the input cannot be read. */
+export interface Reader {
+  /** A chunk may end anywhere. The first has no byte-order mark. */
+  write(chunk: string): void | Promise<void>;
+  end(): void | Promise<void>;
+  readonly vocabulary: Vocabulary;
+  /** What must precede rejected texts for them to be read again, such as a table's header. */
+  readonly preamble?: string;
+}
+
+export type CreateReader = (options: ReadOptions, sink: EventSink) => Reader;
+
+/** A fault that stops the reading of an input. */
+export class InputError extends Error {
+  override readonly name = 'InputError';
+
+  constructor(
+    readonly reason: string,
+    readonly file: string,
+    readonly line?: number,
+  ) {
+    super(`${line === undefined ? file : `${file}:${line}`}: ${reason}`);
+  }
+}
