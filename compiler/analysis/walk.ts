@@ -1,0 +1,101 @@
+// Ways to go through a Plan.
+import type { Name } from '../../values/name.js';
+import type { Check, EventRef, Expr, Pattern, RulePlan, TypeSet } from '../plan.js';
+
+/** An aggregate's arguments are no children: they stand in the rule's `aggregates`. */
+export function childrenOf(expr: Expr): readonly Expr[] {
+  switch (expr.op) {
+    case 'negate':
+    case 'not':
+      return [expr.operand];
+    case 'and':
+    case 'or':
+      return expr.operands;
+    case 'binary':
+      return [expr.left, expr.right];
+    case 'in':
+      return [expr.operand, ...expr.members];
+    case 'builtin':
+    case 'host':
+    case 'lookup':
+      return expr.args;
+    default:
+      return [];
+  }
+}
+
+export function visit(expr: Expr, visitor: (node: Expr) => void): void {
+  visitor(expr);
+  for (const child of childrenOf(expr)) visit(child, visitor);
+}
+
+export function contains(expr: Expr, test: (node: Expr) => boolean): boolean {
+  return test(expr) || childrenOf(expr).some((child) => contains(child, test));
+}
+
+export function eventRefsOf(expr: Expr): EventRef[] {
+  const refs: EventRef[] = [];
+  visit(expr, (node) => {
+    if ('event' in node) refs.push(node.event);
+  });
+  return refs;
+}
+
+/** The expression with spans left out and its events nameless: equal for equal things said about any one event. */
+export function signatureOf(expr: Expr): string {
+  return JSON.stringify(expr, (field, value) => {
+    if (field === 'span') return undefined;
+    if (field === 'event') return value.latest;
+    return field === 'path' ? value.id : value;
+  });
+}
+
+/** Every check outside the leaves' filters. */
+export function joinsOf(rule: RulePlan): Check[] {
+  return [...rule.checks, ...(rule.kind === 'pattern' ? rule.gaps.flatMap((gap) => gap.checks) : [])];
+}
+
+/** Every expression that is no other's child. */
+export function expressionsOf(rule: RulePlan): Expr[] {
+  const until = rule.once?.until;
+  return [
+    ...[...rule.leaves.flatMap((leaf) => leaf.filter), ...joinsOf(rule)].map((check) => check.expr),
+    ...rule.aggregates.flatMap(({ argument, by }) => (by ? [argument, by] : [argument])),
+    ...(rule.kind === 'aggregate' ? rule.groups : []),
+    ...(rule.once?.key ?? []),
+    ...(until?.key ?? []),
+    ...(until?.condition ? [until.condition] : []),
+    ...rule.actions.flatMap((action) => action.values.map((value) => value.expr)),
+  ];
+}
+
+/** From left to right. Those inside gaps are not among them. */
+export function slotsOf(pattern: Pattern): number[] {
+  if (pattern.kind === 'slot') return [pattern.slot];
+  return pattern.kind === 'gap' ? [] : pattern.operands.flatMap(slotsOf);
+}
+
+/** The slots that every match of the pattern binds; with `given`, every match that binds all of those. */
+export function requiredSlots(pattern: Pattern, given: readonly number[] = []): number[] {
+  if (pattern.kind === 'slot' || pattern.kind === 'gap') return slotsOf(pattern);
+  if (pattern.kind !== 'or') return pattern.operands.flatMap((operand) => requiredSlots(operand, given));
+  const branch = pattern.operands.find((operand) => slotsOf(operand).some((slot) => given.includes(slot)));
+  return branch ? requiredSlots(branch, given) : [];
+}
+
+/** The slots that can hold a match's first or last event. */
+export function edgeSlots(pattern: Pattern, edge: 'first' | 'last'): number[] {
+  if (pattern.kind === 'slot' || pattern.kind === 'gap') return slotsOf(pattern);
+  const byOperand = pattern.operands.map((operand) => edgeSlots(operand, edge)).filter((slots) => slots.length > 0);
+  return pattern.kind === 'sequence' ? (byOperand.at(edge === 'first' ? 0 : -1) ?? []) : byOperand.flat();
+}
+
+/** All that the rule listens to: its pattern's types, and those of `LATEST` and `UNTIL`. */
+export function typeSetsOf(rule: RulePlan): TypeSet[] {
+  const until = rule.once?.until;
+  return [...rule.leaves, ...rule.latest, ...(until ? [until] : [])].map((listener) => listener.types);
+}
+
+export function typesOf(rule: RulePlan): Name[] {
+  return typeSetsOf(rule).flatMap((types) => types.names);
+}
