@@ -1,0 +1,108 @@
+import { Time } from './value.js';
+
+export const HOUR_MS = 3_600_000;
+export const DAY_MS = 24 * HOUR_MS;
+/** The furthest from the epoch that a `Date` reaches. */
+export const MAX_MS = 8.64e15;
+
+const DAYS_IN_MONTH = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+const ISO = new RegExp(
+  String.raw`^(\d{4}|[+-]\d{6})(-?)(\d\d)\2(\d\d)` +
+    String.raw`(?:[T ](\d\d)(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)?)?` +
+    String.raw` ?(?:Z|UTC|([+-])(\d\d)(?::?(\d\d))?)?(?:\^\^\S+)?$`,
+  'i',
+);
+
+/** The time in whose millisecond `ms` lies, or null if no date has it. */
+export function timeAt(ms: number): Time | null {
+  return Math.abs(ms) <= MAX_MS ? new Time(Math.floor(ms)) : null;
+}
+
+export function isoText(ms: number): string {
+  return new Date(Math.floor(ms)).toISOString();
+}
+
+/** Epoch milliseconds of ISO 8601 text, with finer digits as a fraction. Without a zone it is UTC. */
+export function parseTime(text: string): number | null {
+  const common = parseCommon(text);
+  const ms = Number.isNaN(common) ? parseAny(text.trim()) : common;
+  return Math.abs(ms) <= MAX_MS ? ms : null;
+}
+
+/** Reads `2024-05-01T12:00:00[.123][Z|+02:00]` without allocating. NaN for all else. */
+function parseCommon(text: string): number {
+  if (text.length < 19 || text[4] !== '-' || text[7] !== '-' || text[13] !== ':' || text[16] !== ':') return NaN;
+  if (text[10] !== 'T' && text[10] !== ' ') return NaN;
+  let end = 19;
+  if (text.length > 20 && text[end] === '.') {
+    do end++;
+    while (end < text.length && digitAt(text, end) >= 0);
+    if (end === 20) return NaN;
+  }
+  const day = dayStart(pairAt(text, 0) * 100 + pairAt(text, 2), pairAt(text, 5), pairAt(text, 8));
+  const clock = timeOfDay(pairAt(text, 11), pairAt(text, 14), pairAt(text, 17), fractionMs(text, 20, end));
+  return withFraction(day - commonOffset(text, end), clock);
+}
+
+function commonOffset(text: string, at: number): number {
+  const length = text.length - at;
+  if (length === 0 || (length === 1 && text[at] === 'Z')) return 0;
+  return length === 6 && text[at + 3] === ':' ? offsetMs(text[at], pairAt(text, at + 1), pairAt(text, at + 4)) : NaN;
+}
+
+function parseAny(text: string): number {
+  const match = ISO.exec(text);
+  if (match === null) return NaN;
+  const [, year, dash, month, day, hour, minute = 0, second = 0, fraction = '', sign = '+', hours = 0, minutes = 0] =
+    match;
+  // Digits alone are a number, not a date.
+  if (dash === '' && hour === undefined) return NaN;
+  const clock = timeOfDay(+(hour ?? 0), +minute, +second, fractionMs(fraction, 0, fraction.length));
+  return withFraction(dayStart(+year, +month, +day) - offsetMs(sign, +hours, +minutes), clock);
+}
+
+/** Adds, without letting `.9999999` round up into the next millisecond. */
+function withFraction(start: number, clock: number): number {
+  const whole = start + Math.floor(clock);
+  const sum = start + clock;
+  return sum >= whole + 1 ? whole + 1 - Math.abs(sum) * Number.EPSILON : sum;
+}
+
+function digitAt(text: string, at: number): number {
+  const digit = text.charCodeAt(at) - 48;
+  return digit >= 0 && digit <= 9 ? digit : NaN;
+}
+
+function pairAt(text: string, at: number): number {
+  return digitAt(text, at) * 10 + digitAt(text, at + 1);
+}
+
+/** The digits after a second's point, as milliseconds, down to the nanosecond. */
+function fractionMs(text: string, from: number, to: number): number {
+  let nanoseconds = 0;
+  for (let at = from, unit = 1e8; at < to && unit >= 1; at++, unit /= 10) nanoseconds += digitAt(text, at) * unit;
+  return nanoseconds / 1e6;
+}
+
+function dayStart(year: number, month: number, day: number): number {
+  const isLeap = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);
+  if (!(day >= 1 && day <= DAYS_IN_MONTH[month - 1] + (month === 2 && isLeap ? 1 : 0))) return NaN;
+  // In years that begin in March the leap day comes last, and any five months in a row have 153 days.
+  const years = month > 2 ? year : year - 1;
+  const leapDays = Math.floor(years / 4) - Math.floor(years / 100) + Math.floor(years / 400);
+  const dayOfYear = Math.floor((153 * ((month + 9) % 12) + 2) / 5) + day - 1;
+  const epochDay = 719_468;
+  return (years * 365 + leapDays + dayOfYear - epochDay) * DAY_MS;
+}
+
+/** Allows a leap second and `24:00:00`, which run over into the next minute or day. */
+function timeOfDay(hour: number, minute: number, second: number, ms: number): number {
+  const total = ((hour * 60 + minute) * 60 + second) * 1000 + ms;
+  const isValid = minute < 60 && second < (minute === 59 ? 61 : 60) && (hour < 24 || total === DAY_MS);
+  return isValid ? total : NaN;
+}
+
+function offsetMs(sign: string, hours: number, minutes: number): number {
+  if (!(hours < 24 && minutes < 60 && (sign === '+' || sign === '-'))) return NaN;
+  return (hours * 60 + minutes) * (sign === '-' ? -60_000 : 60_000);
+}
