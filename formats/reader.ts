@@ -60,11 +60,20 @@ export interface Located {
 /** Its `text` is read only if a stream's event turns out to be late, so a getter may build it. */
 export interface InputEvent extends SourceEvent, Located {}
 
-export interface InputRejection extends Located {
-  /** Lower-case words with hyphens, such as `malformed` or `no-time`. */
-  readonly cause: string;
-  /** Says what is wrong, without the place. */
-  readonly message: string;
+/** Why something read is no event. */
+export class Fault {
+  constructor(
+    /** Lower-case words with hyphens, such as `malformed` or `no-time`. */
+    readonly cause: string,
+    /** Says what is wrong, without the place. */
+    readonly message: string,
+  ) {}
+}
+
+export interface InputRejection extends Located, Fault {}
+
+export function rejectionOf({ file, line, text }: Located, { cause, message }: Fault): InputRejection {
+  return { cause, message, file, line, text };
 }
 
 export interface EventSink {

@@ -9,7 +9,14 @@ export interface InputFormat {
   load(): Promise<CreateReader>;
 }
 
-export const INPUT_FORMATS: readonly InputFormat[] = [];
+export const INPUT_FORMATS: readonly InputFormat[] = [
+  {
+    name: 'csv',
+    extensions: ['csv', 'tsv'],
+    contentTypes: ['text/csv', 'text/tab-separated-values'],
+    load: async () => (await import('./csv/reader.js')).createCsvReader,
+  },
+];
 
 /** The format of standard input: N-Triples, N-Quads, Turtle and TriG alike. */
 export const DEFAULT_FORMAT = 'rdf';

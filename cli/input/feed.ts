@@ -1,0 +1,53 @@
+import { dirname, resolve } from 'node:path';
+import type { EventSink, Reader, ReadOptions } from '../../formats/reader.js';
+import { bytesOf, type InputFile } from './file.js';
+import { readTextFile, textOf } from './text.js';
+
+/** An input on its way into a sink. */
+export interface Feed extends Pick<Reader, 'vocabulary' | 'preamble'> {
+  /** Reads a piece at each step, and gives the number of the file's bytes that it took. */
+  steps(): AsyncIterable<number>;
+}
+
+/** The one place that decides how a file is read. A reader that takes the file itself is another `Feed`. */
+export async function openFeed(input: InputFile, options: ReadOptions, sink: EventSink): Promise<Feed> {
+  const readRelative = async (reference: string): Promise<string> =>
+    readTextFile(resolve(dirname(input.path ?? '.'), reference));
+  const createReader = await input.format.load();
+  return new TextFeed(input, createReader({ ...options, readRelative }, sink));
+}
+
+class TextFeed implements Feed {
+  private bytesInStep = 0;
+
+  constructor(
+    private readonly input: InputFile,
+    private readonly reader: Reader,
+  ) {}
+
+  get vocabulary(): Reader['vocabulary'] {
+    return this.reader.vocabulary;
+  }
+
+  get preamble(): string | undefined {
+    return this.reader.preamble;
+  }
+
+  async *steps(): AsyncIterable<number> {
+    for await (const chunk of textOf(this.countedBytes(), this.input.name)) {
+      await this.reader.write(chunk);
+      const taken = this.bytesInStep;
+      this.bytesInStep = 0;
+      yield taken;
+    }
+    await this.reader.end();
+    yield this.bytesInStep;
+  }
+
+  private async *countedBytes(): AsyncIterable<Uint8Array> {
+    for await (const bytes of bytesOf(this.input)) {
+      this.bytesInStep += bytes.length;
+      yield bytes;
+    }
+  }
+}

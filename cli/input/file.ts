@@ -1,0 +1,33 @@
+import { createReadStream, statSync } from 'node:fs';
+import { DEFAULT_FORMAT, formatNamed, formatOfFile, INPUT_FORMATS, type InputFormat } from '../../formats/table.js';
+import { attempt, UsageError } from '../errors.js';
+
+export interface InputFile {
+  /** Null for standard input. */
+  readonly path: string | null;
+  readonly name: string;
+  readonly format: InputFormat;
+  /** In bytes. Null unless it is a regular file. */
+  readonly size: number | null;
+}
+
+const CHUNK_BYTES = 2 ** 16;
+
+/** Finds what can be wrong with an operand before anything is read. `-` is standard input. */
+export function inputFileOf(operand: string, given?: InputFormat): InputFile {
+  if (operand === '-') {
+    return { path: null, name: 'stdin', format: given ?? (formatNamed(DEFAULT_FORMAT) as InputFormat), size: null };
+  }
+  const stats = attempt(`read ${operand}`, () => statSync(operand));
+  if (stats.isDirectory()) throw new Error(`cannot read ${operand}: it is a folder; name the files in it`);
+  const format = given ?? formatOfFile(operand);
+  if (format === undefined) {
+    const names = INPUT_FORMATS.map(({ name }) => name).join(', ');
+    throw new UsageError(`the extension of ${operand} names no format. Give --format with one of ${names}`);
+  }
+  return { path: operand, name: operand, format, size: stats.isFile() ? stats.size : null };
+}
+
+export function bytesOf({ path }: InputFile): AsyncIterable<Uint8Array> {
+  return path === null ? process.stdin : createReadStream(path, { highWaterMark: CHUNK_BYTES });
+}

@@ -1,0 +1,18 @@
+import { getHeapStatistics } from 'node:v8';
+import { InputError } from '../../formats/reader.js';
+
+/** The young generation's share of the heap's limit. Nothing that is kept can use it. */
+const YOUNG_BYTES = 48 * 2 ** 20;
+/** The rest is for sorting and for what the rules hold. */
+const DOCUMENT_SHARE = 0.75;
+
+/** Stops the reading of a document while there is still the memory to say why. */
+export function checkRoomForDocument(file: string): void {
+  const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
+  if (used < (limit - YOUNG_BYTES) * DOCUMENT_SHARE) return;
+  throw new InputError(
+    `is too large to sort in memory (${Math.round(used / 2 ** 20)} MB so far). If it is in time order, read it with ` +
+      '--stream; otherwise give Node more memory, with NODE_OPTIONS=--max-old-space-size=MB',
+    file,
+  );
+}

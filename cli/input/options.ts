@@ -1,0 +1,50 @@
+import { DEFAULT_INPUT_LIMITS, type ReadOptions, TIME_UNITS } from '../../formats/reader.js';
+import { formatNamed, INPUT_FORMATS, type InputFormat } from '../../formats/table.js';
+import { choice, duration, flag, integer, type OptionValues, parsed, text, unknownChoice } from '../options.js';
+
+export const DEFAULT_MAX_DELAY = 5000;
+
+const FORMAT_NAMES = INPUT_FORMATS.map(({ name }) => name);
+
+/** How the text of any input becomes events. */
+export const READING_OPTIONS = {
+  time: text('PROPERTY', 'The field, property or path that holds the time'),
+  'time-unit': choice('UNIT', 'The unit of times that are numbers (default ms)', TIME_UNITS),
+  'date-order': choice('ORDER', 'How to read a date such as 03/04/2027', ['dmy', 'mdy']),
+  decimal: choice('MARK', 'The decimal mark in CSV cells', ['point', 'comma']),
+  type: text('TYPE', "The type of rows that have none (default: the file's base name)"),
+  'max-event-size': integer(`Limit on the characters in one event (default ${DEFAULT_INPUT_LIMITS.eventSize})`),
+  'max-event-nesting': integer(`Limit on the nesting in one event (default ${DEFAULT_INPUT_LIMITS.eventNesting})`),
+};
+
+/** For commands that take `[INPUT...]`. */
+export const INPUT_OPTIONS = {
+  format: parsed('FORMAT', `The inputs' format (default: by extension): ${FORMAT_NAMES.join(', ')}`, readFormat),
+  stream: flag('Read files as streams: in constant memory, and without sorting them'),
+  'max-delay': duration("How far out of order a stream's events may be (default 5s)"),
+  ...READING_OPTIONS,
+};
+
+export type InputValues = OptionValues<typeof INPUT_OPTIONS>;
+
+export function readOptionsOf(
+  values: OptionValues<typeof READING_OPTIONS>,
+): Omit<ReadOptions, 'file' | 'stream' | 'needs'> {
+  return {
+    time: values.time,
+    timeUnit: values['time-unit'],
+    dateOrder: values['date-order'],
+    decimal: values.decimal,
+    type: values.type,
+    limits: {
+      eventSize: values['max-event-size'] ?? DEFAULT_INPUT_LIMITS.eventSize,
+      eventNesting: values['max-event-nesting'] ?? DEFAULT_INPUT_LIMITS.eventNesting,
+    },
+  };
+}
+
+function readFormat(value: string, name: string): InputFormat {
+  const format = formatNamed(value);
+  if (format === undefined) throw unknownChoice(name, value, FORMAT_NAMES);
+  return format;
+}

@@ -1,0 +1,62 @@
+// Bytes to text: gzip is undone, and all but UTF-8 is refused.
+import { readFileSync } from 'node:fs';
+import { InputError } from '../../formats/reader.js';
+import { attempt, reasonOf } from '../errors.js';
+
+type Bytes = AsyncIterable<Uint8Array>;
+
+/** Reads a small file whole, such as the rules. */
+export function readTextFile(file: string): string {
+  return decoderFor(file)(
+    attempt(`read ${file}`, () => readFileSync(file)),
+    false,
+  );
+}
+
+export async function* textOf(bytes: Bytes, file: string): AsyncGenerator<string> {
+  const decode = decoderFor(file);
+  try {
+    for await (const chunk of await inflated(bytes)) yield decode(chunk, true);
+  } catch (error) {
+    throw error instanceof InputError ? error : new InputError(`cannot be read: ${reasonOf(error)}`, file);
+  }
+  yield decode(new Uint8Array(), false);
+}
+
+export function isGzip(start: Uint8Array): boolean {
+  // No text starts with this control character, so one byte is enough.
+  return start[0] === 0x1f;
+}
+
+async function inflated(bytes: Bytes): Promise<Bytes> {
+  const iterator = bytes[Symbol.asyncIterator]();
+  const first = await iterator.next();
+  const all = (async function* (): Bytes {
+    if (first.done) return;
+    yield first.value;
+    yield* { [Symbol.asyncIterator]: () => iterator };
+  })();
+  if (first.done || !isGzip(first.value)) return all;
+  const [{ pipeline }, { createGunzip }] = await Promise.all([import('node:stream'), import('node:zlib')]);
+  // An error reaches the reader of the last stream, so the callback has nothing to do.
+  return pipeline(all, createGunzip({ chunkSize: 2 ** 16 }), () => {});
+}
+
+function decoderFor(file: string): (bytes: Uint8Array, moreToCome: boolean) => string {
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  const refusal = (likely: string): InputError =>
+    new InputError(`is not UTF-8 text; it looks like ${likely}. Save it as UTF-8, or convert it with iconv`, file);
+  let isStart = true;
+  return (bytes, stream) => {
+    // Without a byte-order mark, UTF-16 is often valid UTF-8.
+    if (isStart && bytes.subarray(0, 4).includes(0)) throw refusal('UTF-16 or UTF-32');
+    const wasStart = isStart;
+    isStart = false;
+    try {
+      return decoder.decode(bytes, { stream });
+    } catch {
+      if (wasStart && bytes[0] >= 0xfe) throw refusal('UTF-16');
+      throw refusal(bytes.includes(0) ? 'binary data' : 'Latin-1 or Windows-1252');
+    }
+  };
+}

@@ -1,0 +1,35 @@
+import { spelledBoolean } from '../../values/text.js';
+import type { Scalar } from '../../values/value.js';
+import { Fault, type ReadOptions } from '../reader.js';
+import { detached, quoted } from '../text.js';
+
+const PLAIN_DECIMAL = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
+/** A double holds any number of this many digits. */
+const EXACT_DIGITS = 15;
+/** Numbers with each decimal mark, in which other marks may group the thousands. */
+const WITH_POINT = /^-?(?:[1-9]\d{0,2}(?:[,'\u00a0\u202f]\d{3})+|\d+)(?:\.\d+)?$/;
+const WITH_COMMA = /^-?(?:[1-9]\d{0,2}(?:[. '\u00a0\u202f]\d{3})+|\d+)(?:,\d+)?$/;
+
+export function valueOfCell(cell: string, decimal: ReadOptions['decimal']): Scalar | null | Fault {
+  if (cell === '') return null;
+  if (cell.charCodeAt(0) > 57) return (cell.length <= 5 ? spelledBoolean(cell) : null) ?? detached(cell);
+  if (decimal === 'comma' && WITH_COMMA.test(cell)) return numberOrText(cell.replace(/[^\d,-]/g, '').replace(',', '.'));
+  if (decimal === 'point' && WITH_POINT.test(cell)) return numberOrText(cell.replace(/[^\d.-]/g, ''));
+  const value = numberOrText(cell);
+  if (typeof value === 'number' || decimal !== undefined || !cell.includes(',')) return value;
+  if (!WITH_COMMA.test(cell) && !WITH_POINT.test(cell)) return value;
+  const remedy = 'say with --decimal comma or --decimal point which is the decimal mark';
+  return new Fault('ambiguous-number', `to read ${quoted(cell)}, ${remedy}`);
+}
+
+function numberOrText(text: string): number | string {
+  if (!PLAIN_DECIMAL.test(text)) return detached(text);
+  const number = Number(text);
+  return text.length <= EXACT_DIGITS || keepsAllDigits(number, text) ? number : detached(text);
+}
+
+function keepsAllDigits(number: number, text: string): boolean {
+  const significant = (digits: string): string => /[1-9](?:\d*[1-9])?/.exec(digits.replace('.', ''))?.[0] ?? '';
+  const kept = number.toExponential().split('e')[0];
+  return Math.abs(number) <= Number.MAX_SAFE_INTEGER && significant(kept) === significant(text);
+}

@@ -1,0 +1,87 @@
+// The rows of a table to events.
+import { Unfinished } from '../../runtime/event.js';
+import { matchesTerm, type Path } from '../../values/name.js';
+import { type Scalar, type Value, valueOfList } from '../../values/value.js';
+import type { Fields } from '../fields.js';
+import { LineId } from '../line-id.js';
+import { Fault, type InputEvent, type ReadOptions } from '../reader.js';
+import { detached } from '../text.js';
+import { valueOfCell } from './cell.js';
+import type { Header } from './header.js';
+import { unpadded } from './row.js';
+
+export class CsvEvents {
+  /** By a path's id: the columns that its first step names. */
+  readonly columnsOf: (readonly number[])[] = [];
+  private readonly columnsRead: readonly number[];
+
+  constructor(
+    readonly header: Header,
+    private readonly fields: Fields,
+    readonly options: ReadOptions,
+  ) {
+    for (const name of header.names) fields.noteProperty(name);
+    for (const { id, steps } of options.needs.paths) {
+      const [{ name, inverse }] = steps;
+      this.columnsOf[id] = header.names.flatMap((term, column) => (!inverse && matchesTerm(name, term) ? column : []));
+    }
+    this.columnsRead = [...new Set(this.columnsOf.flat())];
+  }
+
+  /** Takes the cells over. */
+  eventOf(cells: string[], text: string, line: number): InputEvent | Fault {
+    const { names, roles } = this.header;
+    if (cells.length !== names.length && !hasOnlyEmptyExtras(cells, names.length)) {
+      return new Fault('malformed', `the header has ${names.length} cells, and this row ${cells.length}`);
+    }
+    const time = this.fields.timeOf(cells[roles.time].trim(), line);
+    if (typeof time !== 'number') return time;
+    const types = this.fields.typesOf(roles.type < 0 ? '' : cells[roles.type].trim());
+    if (types instanceof Fault) return types;
+    const id = roles.id < 0 ? '' : detached(cells[roles.id].trim());
+    const values: (Scalar | null)[] = cells;
+    for (const column of this.columnsRead) {
+      const value = valueOfCell(unpadded(cells[column], text), this.options.decimal);
+      if (value instanceof Fault) return value;
+      values[column] = value;
+    }
+    return new CsvEvent(id || new LineId(this.options.file, line), types, time, values, this, line, text);
+  }
+}
+
+function hasOnlyEmptyExtras(cells: readonly string[], expected: number): boolean {
+  return cells.length > expected && cells.slice(expected).every((cell) => cell.trim() === '');
+}
+
+class CsvEvent implements InputEvent {
+  constructor(
+    readonly id: InputEvent['id'],
+    readonly types: readonly string[],
+    readonly time: number,
+    private readonly values: readonly (Scalar | null)[],
+    private readonly table: CsvEvents,
+    readonly line: number,
+    readonly text: string,
+  ) {}
+
+  get file(): string {
+    return this.table.options.file;
+  }
+
+  get isNode(): boolean {
+    return false;
+  }
+
+  get isGraph(): boolean {
+    return false;
+  }
+
+  read(path: Path): Value | Unfinished {
+    const columns = this.table.columnsOf[path.id];
+    if (columns.length === 1 && path.steps.length === 1) return this.values[columns[0]];
+    const found = columns.flatMap((column) => this.values[column] ?? []);
+    if (path.steps.length === 1 || found.length === 0) return valueOfList(found);
+    const open = found.map((node) => ({ node, step: 1 }));
+    return new Unfinished([], open);
+  }
+}

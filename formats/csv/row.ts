@@ -1,0 +1,27 @@
+import Papa from 'papaparse';
+
+/** Cuts the text of one row into cells. Spaces around a cell are no part of it, unless they are inside its quotes. */
+export class RowParser {
+  private readonly parser: Papa.Parser;
+  private readonly paddedQuote: RegExp;
+
+  constructor(private readonly delimiter: string) {
+    this.parser = new Papa.Parser({ delimiter, newline: '\n' });
+    this.paddedQuote = new RegExp(`(^|[${delimiter}]) *("[^"]*(?:""[^"]*)*")`, 'g');
+  }
+
+  /** `open` if a quoted cell goes on past the text's end, and `broken` if quotes stand where they cannot. */
+  parse(text: string): string[] | 'open' | 'broken' {
+    if (!text.includes('"')) return text.split(this.delimiter);
+    const tight = text.includes(' "') ? text.replace(this.paddedQuote, '$1$2') : text;
+    const { data, errors }: Papa.ParseResult<string[]> = this.parser.parse(tight.replace(/" +$/, '"'), 0, false);
+    if (errors.length > 0) return errors[0].code === 'MissingQuotes' ? 'open' : 'broken';
+    return data.length === 1 ? data[0] : 'broken';
+  }
+}
+
+/** A cell without its padding. */
+export function unpadded(cell: string, row: string): string {
+  const trimmed = cell.trim();
+  return trimmed.length === cell.length || !row.includes(`"${cell.replaceAll('"', '""')}"`) ? trimmed : cell;
+}

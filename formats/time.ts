@@ -1,0 +1,91 @@
+import { isNumeric, type Numeric } from '../values/number.js';
+import { spelledNumber } from '../values/text.js';
+import { MAX_MS, parseTime } from '../values/time.js';
+import { Fault, InputError, type ReadOptions, type TimeUnit } from './reader.js';
+import { quoted } from './text.js';
+
+const UNIT_NAMES: Readonly<Record<TimeUnit, string>> = {
+  s: 'seconds',
+  ms: 'milliseconds',
+  us: 'microseconds',
+  ns: 'nanoseconds',
+};
+const LOCAL_TIME = /^(\d{4}|\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d?)(?:,?[T ](\d\d?)(:[\d:.,]+)\s?([AP]M)?(.*))?$/i;
+
+/** Turns the times of one input into epoch milliseconds. */
+export class TimeReader {
+  private first: number | undefined;
+
+  constructor(private readonly options: Pick<ReadOptions, 'file' | 'timeUnit' | 'dateOrder'>) {}
+
+  /** Throws if the input's first time shows that its numbers are not milliseconds. */
+  read(value: unknown, line: number): number | Fault {
+    const time = typeof value === 'string' ? this.ofText(value, line) : this.ofOther(value, line);
+    if (typeof time === 'number') this.first ??= time;
+    return time;
+  }
+
+  private ofOther(value: unknown, line: number): number | Fault {
+    return isNumeric(value)
+      ? this.ofNumber(value, line)
+      : new Fault('bad-time', 'its time is neither text nor a number');
+  }
+
+  private ofText(text: string, line: number): number | Fault {
+    const time = parseTime(text);
+    if (time !== null) return time;
+    const number = spelledNumber(text.trim());
+    return number === null ? this.ofLocalText(text.trim()) : this.ofNumber(number, line);
+  }
+
+  private ofNumber(number: Numeric, line: number): number | Fault {
+    const { timeUnit, file } = this.options;
+    const likely = timeUnit === undefined ? this.likelyUnit(Number(number)) : 'ms';
+    if (likely !== 'ms') {
+      const message = `the time ${number} looks like epoch ${UNIT_NAMES[likely]}, not milliseconds`;
+      if (this.first !== undefined)
+        return new Fault('bad-time', `${message}, unlike those before it (see --time-unit)`);
+      throw new InputError(`${message}. Say which with --time-unit ${likely} or --time-unit ms`, file, line);
+    }
+    const ms = inMilliseconds(number, timeUnit ?? 'ms');
+    return Math.abs(ms) <= MAX_MS ? ms : new Fault('bad-time', `the time ${number} lies beyond all dates`);
+  }
+
+  private likelyUnit(number: number): TimeUnit {
+    if (number > 1e14) return number > 1e17 ? 'ns' : 'us';
+    // Milliseconds that count from zero reach this range after twelve days.
+    const countsFromZero = this.first !== undefined && this.first < 1e9;
+    return number >= 1e9 && number < 1e10 && !countsFromZero ? 's' : 'ms';
+  }
+
+  /** Dates as spreadsheets write them: 2027/4/3, 3.4.2027, and 3/4/2027 1:30 PM if told the order. */
+  private ofLocalText(text: string): number | Fault {
+    const noTime = new Fault('bad-time', `${quoted(text)} is no time; write it like 2027-04-03T13:30:00Z`);
+    const match = LOCAL_TIME.exec(text);
+    if (match === null) return noTime;
+    const [, left, separator, middle, right, hour = '0', minutes = ':00', half, zone = ''] = match;
+    if (left.length !== 4 && right.length !== 4) return noTime;
+    const order = left.length === 4 ? 'ymd' : (this.options.dateOrder ?? (separator === '.' ? 'dmy' : undefined));
+    if (order === undefined) {
+      const remedy = 'say with --date-order dmy or --date-order mdy whether the day or the month comes first';
+      return new Fault('ambiguous-date', `to read ${quoted(text)}, ${remedy}`);
+    }
+    const [year, month, day] = [...'ymd'].map((part) => [left, middle, right][order.indexOf(part)].padStart(2, '0'));
+    const hours = half === undefined ? +hour : (+hour % 12) + (half.toUpperCase() === 'PM' ? 12 : 0);
+    return parseTime(`${year}-${month}-${day}T${String(hours).padStart(2, '0')}${minutes}${zone}`) ?? noTime;
+  }
+}
+
+function inMilliseconds(number: Numeric, unit: TimeUnit): number {
+  switch (unit) {
+    case 's':
+      // By way of whole microseconds, since 1.001 * 1000 falls just short of 1001.
+      return Math.round(Number(number) * 1e6) / 1e3;
+    case 'ms':
+      return Number(number);
+    case 'us':
+      return Number(number) / 1e3;
+    case 'ns':
+      return (typeof number === 'bigint' ? Number(number / 1000n) : number / 1e3) / 1e3;
+  }
+}
