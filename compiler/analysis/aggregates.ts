@@ -1,0 +1,167 @@
+import type { ExpressionNode, Identifier, Span } from '../../grammar/syntax.js';
+import { AGGREGATE_FUNCTIONS, type Aggregate, type AggregateFunction, type Expr } from '../plan.js';
+import { refuseArguments } from './calls.js';
+import type { Expressions, NodeOf } from './expressions.js';
+import { mentionsOf } from './mentions.js';
+import { countOf, quoteAll, suggest } from './report.js';
+import { fingerprint, readingSelf } from './rewrite.js';
+import { placeholder } from './scope.js';
+
+/** The functions with a second argument, and how each is written. */
+const BINARY_USAGE: Partial<Record<AggregateFunction, string>> = {
+  PERCENTILE: 'PERCENTILE(e.ms, 95)',
+  MAX_BY: 'MAX_BY(e.item, e.price)',
+  MIN_BY: 'MIN_BY(e.item, e.price)',
+};
+
+export function aggregateFunction(name: Identifier): AggregateFunction | undefined {
+  const capitals = name.text.toUpperCase();
+  return AGGREGATE_FUNCTIONS.find((fn) => fn === capitals);
+}
+
+/** The groups of one `AGGREGATE`. */
+interface GroupList {
+  readonly groups: readonly Expr[];
+  readonly span: Span;
+}
+
+/** Collects the aggregates of one rule, equal ones once. */
+export class Aggregates {
+  readonly all: Aggregate[] = [];
+  private readonly indexes = new Map<string, number>();
+  private readonly groupLists: GroupList[] = [];
+
+  constructor(private readonly expressions: Expressions) {}
+
+  /** `SUM(e.v)`. */
+  shortForm(fn: AggregateFunction, node: NodeOf<'call'>): Expr {
+    const { report } = this.expressions.context;
+    const args = report.attempt(() => this.expressions.analyseAll(node.args));
+    const usage = BINARY_USAGE[fn];
+    const arity = usage ? 2 : 1;
+    if (node.args.length !== arity) {
+      const hint = `It ranges over events, as in \`${usage ?? `${fn}(e.v)`}\`. To pick one of two values, use \`IF\`.`;
+      refuseArguments(node, countOf(arity, 'argument'), hint, report);
+      return placeholder(node.span);
+    }
+    if (!args) return placeholder(node.span);
+    if (fn !== 'PERCENTILE') return this.add(fn, args, null, node.span);
+    return this.add(fn, [args[0]], this.rankOf(args[1], node.args[1]), node.span);
+  }
+
+  /** `AGGREGATE(e, 'v', {e.key}, SUM)`. */
+  longForm(node: NodeOf<'aggregate'>): Expr {
+    const { expressions } = this;
+    const { report } = expressions.context;
+    const { alias, property, span } = node;
+    const argument = report.attempt(() =>
+      expressions.reference(alias, property?.steps ?? [], (property ?? alias).span),
+    );
+    const groups = argument && report.attempt(() => node.groups.map((group) => this.group(group)));
+    const fn = report.attempt(() => this.functionOf(node));
+    if (!argument || !groups || !fn) return placeholder(span);
+    this.groupLists.push({ groups, span });
+    return this.add(fn, [argument], null, span);
+  }
+
+  /** The one group list of an aggregate rule. */
+  sharedGroups(): readonly Expr[] {
+    const [first, ...others] = this.groupLists;
+    const identity = ({ groups }: GroupList): string => groups.map(fingerprint).sort().join();
+    for (const other of others) {
+      if (identity(other) === identity(first)) continue;
+      this.expressions.context.report.error(
+        'group-mismatch',
+        other.span,
+        'The aggregates of a rule share one group list.',
+        {
+          hint: 'Repeat the first list here, or use a short form such as `SUM(e.v)`. Another grouping needs its own rule.',
+        },
+      );
+    }
+    return first?.groups ?? [];
+  }
+
+  /** For rules whose aggregates range over a match. */
+  refuseGroups(): void {
+    for (const { groups, span } of this.groupLists) {
+      if (groups.length === 0) continue;
+      this.expressions.context.report.error('group-in-pattern', span, 'An aggregate over a match takes no groups.', {
+        hint: 'Write `{}`, and keep keys apart with `PARTITION BY`. Groups need a pattern of one event.',
+      });
+    }
+  }
+
+  private functionOf({ fn: name, property }: NodeOf<'aggregate'>): AggregateFunction | undefined {
+    const { report } = this.expressions.context;
+    const fn = aggregateFunction(name);
+    if (!fn) {
+      const unary = AGGREGATE_FUNCTIONS.filter((candidate) => !BINARY_USAGE[candidate]);
+      const help = suggest(name, unary, `The functions are ${unary.join(', ')}.`);
+      report.error('unknown-function', name.span, `There is no aggregate \`${name.text}\`.`, help);
+    } else if (BINARY_USAGE[fn]) {
+      report.error(
+        'invalid-aggregate',
+        name.span,
+        `\`${fn}\` needs a second argument, for which \`AGGREGATE\` has no place.`,
+        {
+          hint: `Write \`${BINARY_USAGE[fn]}\`. It takes its groups from the rule's other aggregates.`,
+        },
+      );
+    } else if (!property && fn !== 'COUNT') {
+      report.error('invalid-aggregate', name.span, `\`'*'\` stands for whole events, which can only be counted.`, {
+        hint: `Name the property for \`${fn}\`, or use \`COUNT\`.`,
+      });
+    }
+    return fn;
+  }
+
+  private group(node: ExpressionNode): Expr {
+    const group = this.expressions.analyse(node);
+    this.refuseNesting(group);
+    return readingSelf(group);
+  }
+
+  private rankOf(rank: Expr, { span }: ExpressionNode): number | null {
+    if (rank.op === 'constant' && typeof rank.value === 'number' && rank.value >= 0 && rank.value <= 100)
+      return rank.value;
+    this.expressions.context.report.error('invalid-aggregate', span, 'The percent must be a number from 0 to 100.', {
+      hint: `Write it in the rule, as in \`${BINARY_USAGE.PERCENTILE}\`.`,
+    });
+    return null;
+  }
+
+  private refuseNesting(expr: Expr): boolean {
+    const [inner] = mentionsOf(expr, this.all).aggregated.values();
+    if (!inner) return false;
+    this.expressions.context.report.error('nested-aggregate', inner, 'An aggregate cannot stand inside another.', {
+      hint: 'Make an event with the inner result, and aggregate those events in a second rule.',
+    });
+    return true;
+  }
+
+  private add(fn: AggregateFunction, args: readonly Expr[], rank: number | null, span: Span): Expr {
+    if (args.some((arg) => this.refuseNesting(arg))) return placeholder(span);
+    const aliases = [...new Set(args.flatMap((arg) => [...mentionsOf(arg, this.all).direct.keys()]))];
+    if (aliases.length !== 1) {
+      const found = aliases.length > 0 ? quoteAll(aliases) : 'no alias of the pattern';
+      this.expressions.context.report.error(
+        'aggregate-alias',
+        span,
+        `\`${fn}\` ranges over one alias, but this has ${found}.`,
+        {
+          hint: 'Aggregate each alias by itself, as in `SUM(a.v) - SUM(b.v)` or `COUNT(a)`.',
+        },
+      );
+      return placeholder(span);
+    }
+    const [value, by = null] = args.map(readingSelf);
+    const countsEvents = fn === 'COUNT' && value.op === 'id' && value.event.latest === null;
+    const argument: Expr = countsEvents ? { op: 'constant', value: true, span: value.span } : value;
+    const aggregate: Aggregate = { fn, alias: aliases[0], argument, by, rank, span };
+    const identity = fingerprint(aggregate);
+    const index = this.indexes.get(identity) ?? this.all.push(aggregate) - 1;
+    this.indexes.set(identity, index);
+    return { op: 'aggregate', aggregate: index, span };
+  }
+}

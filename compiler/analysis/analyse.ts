@@ -1,0 +1,108 @@
+import type { Problem } from '../../grammar/problem.js';
+import type { FileNode, LookupNode, RuleNode } from '../../grammar/syntax.js';
+import { matchesTerm, termOf } from '../../values/name.js';
+import type { Action, LookupPlan, ProgramPlan, RulePlan } from '../plan.js';
+import type { AnalysisOptions, FileContext } from './context.js';
+import { Names } from './names.js';
+import { sortRules } from './order.js';
+import { quoteAll, Report } from './report.js';
+import { analyseRule, nameOf } from './rule.js';
+import { typesOf } from './walk.js';
+
+/** Turns a syntax tree into a Plan. Rules with an error are left out of it. Problems come in the file's order. */
+export function analyse(
+  source: string,
+  file: FileNode,
+  options: AnalysisOptions,
+): { plan: ProgramPlan; problems: Problem[] } {
+  const report = new Report();
+  const names = new Names(source, file.prefixes, report);
+  const lookups = analyseLookups(file.lookups, report);
+  const context: FileContext = { options, report, names, lookups };
+  checkRuleNames(file.rules, report);
+
+  const rules: RulePlan[] = [];
+  const faulty = new Set<RulePlan>();
+  for (const node of file.rules) {
+    const failures = report.failures;
+    const rule = analyseRule(node, context);
+    if (!rule) continue;
+    rules.push(rule);
+    if (report.failures > failures) faulty.add(rule);
+  }
+  const { order, circles } = sortRules(rules, (term) => [term]);
+  for (const circle of circles) refuseCircle(circle, report);
+
+  return {
+    plan: {
+      prefixes: names.prefixes,
+      lookups: [...lookups.values()],
+      rules: order.filter((rule) => !faulty.has(rule)),
+      paths: names.paths,
+    },
+    problems: report.problems.toSorted((first, second) => first.span.start - second.span.start),
+  };
+}
+
+function analyseLookups(nodes: readonly LookupNode[], report: Report): Map<string, LookupPlan> {
+  const lookups = new Map<string, LookupPlan>();
+  for (const { name, parameters, query, span } of nodes) {
+    const variables = new Set<string>();
+    for (const parameter of parameters) {
+      if (variables.has(parameter.text)) {
+        report.error(
+          'duplicate-parameter',
+          parameter.span,
+          `This lookup already has a parameter \`?${parameter.text}\`.`,
+          {
+            hint: 'Give each parameter its own variable.',
+          },
+        );
+      }
+      variables.add(parameter.text);
+    }
+    if (lookups.has(name.text)) {
+      report.error('duplicate-lookup', name.span, `There is already a lookup \`${name.text}\`.`, {
+        hint: 'Rename or remove one of the two.',
+      });
+    } else
+      lookups.set(name.text, {
+        name: name.text,
+        parameters: parameters.map(({ text }) => text),
+        query: query.text,
+        span,
+      });
+  }
+  return lookups;
+}
+
+function checkRuleNames(rules: readonly RuleNode[], report: Report): void {
+  const unnamed = new Set(rules.filter(({ name }) => !name).map(nameOf));
+  const taken = new Set<string>();
+  for (const { name } of rules) {
+    if (!name) continue;
+    if (taken.has(name.text) || unnamed.has(name.text)) {
+      const reason = unnamed.has(name.text)
+        ? 'A rule without a name is called by its place in the file'
+        : 'Detections and saved state go by the name';
+      report.error('duplicate-rule', name.span, `There is another rule called \`${name.text}\`.`, {
+        hint: `${reason}, so choose another.`,
+      });
+    }
+    taken.add(name.text);
+  }
+}
+
+function refuseCircle(circle: readonly RulePlan[], report: Report): void {
+  const [first, next = first] = circle;
+  const feedsNext = ({ kind, target }: Action): boolean =>
+    kind === 'new' && [...typesOf(next)].some((type) => matchesTerm(type, termOf(target)));
+  const { target, span } = first.actions.find(feedsNext) as Action;
+  const message =
+    circle.length === 1
+      ? `Rule \`${first.name}\` makes \`${target.text}\` events, which it also reads.`
+      : `The rules ${quoteAll(circle.map(({ name }) => name))} feed each other in a circle.`;
+  report.error('rule-circle', span, message, {
+    hint: `That could go on for ever. Make a type that \`${next.name}\` does not name in its pattern, \`LATEST\` or \`UNTIL\`.`,
+  });
+}

@@ -1,0 +1,90 @@
+// Built-in functions, the host's functions and lookups.
+import { BUILTINS } from '../../values/functions.js';
+import { regexProblem } from '../../values/regex.js';
+import { isZone } from '../../values/zone.js';
+import { AGGREGATE_FUNCTIONS, type Expr } from '../plan.js';
+import type { FileContext } from './context.js';
+import type { Expressions, NodeOf } from './expressions.js';
+import { countOf, quoteAll, type Report, suggest } from './report.js';
+import { eventOf, placeholder } from './scope.js';
+
+export function analyseCall(node: NodeOf<'call'>, expressions: Expressions): Expr {
+  const { context } = expressions;
+  const { span } = node;
+  const name = node.name.text.toUpperCase();
+  if (name === 'ID' && node.args.length === 1) {
+    const event = expressions.eventFor(name, node.args[0], 'To turn a value into text, use `STR`.');
+    return event ? { op: 'id', event, span } : placeholder(span);
+  }
+  const args = expressions.analyseAll(node.args);
+  const builtin = BUILTINS.get(name);
+  if (!builtin) {
+    if (!context.options.functions.includes(node.name.text)) refuseFunction(node, context);
+    return { op: 'host', name: node.name.text, args, span };
+  }
+  const { minArgs, maxArgs, summary } = builtin;
+  if (args.length < minArgs || args.length > maxArgs) {
+    refuseArguments(node, describeArity(minArgs, maxArgs), summary, context.report);
+    return placeholder(span);
+  }
+  const event = name === 'TIME' ? eventOf(node.args[0], args[0]) : null;
+  if (event) return { op: 'time', event, span };
+  checkWrittenText(name, args[1], context.report);
+  return { op: 'builtin', name, args, span };
+}
+
+export function analyseLookup(node: NodeOf<'lookup'>, expressions: Expressions): Expr {
+  const { names, lookups, report } = expressions.context;
+  const key = names.name(node.key);
+  const args = expressions.analyseAll(node.args);
+  const parameters = key.bare === null ? undefined : lookups.get(key.bare)?.parameters;
+  if (parameters && parameters.length !== args.length) {
+    const message = `The lookup \`${key.text}\` takes ${countOf(parameters.length, 'argument')}, not ${args.length}.`;
+    report.error('argument-count', node.span, message, {
+      hint: parameters.length > 0 ? `Give ${quoteAll(parameters)} after its name.` : `Write \`lookup(${key.text})\`.`,
+    });
+  }
+  return { op: 'lookup', key, args, span: node.span };
+}
+
+export function refuseArguments(
+  { name, args, span }: NodeOf<'call'>,
+  arity: string,
+  hint: string,
+  report: Report,
+): void {
+  report.error('argument-count', span, `\`${name.text}\` takes ${arity}, not ${args.length}.`, { hint });
+}
+
+function describeArity(least: number, most: number): string {
+  if (least === most) return countOf(least, 'argument');
+  return Number.isFinite(most) ? `${least} to ${most} arguments` : `at least ${countOf(least, 'argument')}`;
+}
+
+function refuseFunction({ name }: NodeOf<'call'>, { report, lookups, options }: FileContext): void {
+  const known = [...BUILTINS.keys(), ...AGGREGATE_FUNCTIONS, 'AGGREGATE', 'lookup', ...options.functions];
+  const help = lookups.has(name.text)
+    ? { hint: `A \`LOOKUP\` is asked with \`lookup(${name.text}, …)\`.` }
+    : suggest(name, known, 'A function of your own must be registered by the program that compiles the rules.');
+  report.error('unknown-function', name.span, `There is no function \`${name.text}\`.`, help);
+}
+
+/** Checks a regex or a zone that is written in the rule. Each is its function's second argument. */
+function checkWrittenText(fn: string, argument: Expr | undefined, report: Report): void {
+  if (argument?.op !== 'constant' || argument.value === null) return;
+  const text = String(argument.value);
+  const flaw = fn === 'MATCHES' ? regexProblem(text) : null;
+  if (flaw !== null) {
+    report.error('invalid-regex', argument.span, `This regular expression is not valid: ${flaw}`, {
+      hint: 'The syntax is that of RE2, which has no backreferences and no lookaround. `CONTAINS` finds plain text.',
+    });
+  }
+  if ((fn === 'HOUR' || fn === 'WEEKDAY') && !isZone(text)) {
+    const { hint } = suggest(
+      { text, span: argument.span },
+      Intl.supportedValuesOf('timeZone'),
+      'Use an IANA name such as "Europe/Berlin" or "UTC".',
+    );
+    report.error('invalid-zone', argument.span, `There is no time zone "${text}".`, { hint });
+  }
+}

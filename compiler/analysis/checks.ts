@@ -1,0 +1,163 @@
+// Puts each part of the condition where it applies, written out for the slots that it reads.
+import type { Span } from '../../grammar/syntax.js';
+import type { Aggregate, Check, Expr } from '../plan.js';
+import type { RuleContext } from './context.js';
+import { allMentions, asksAtTrigger, type Mentions, mentionsOf } from './mentions.js';
+import { areExclusive, type Binding, type Shape } from './pattern.js';
+import { type Help, quoteAll } from './report.js';
+import { mapEvents } from './rewrite.js';
+import { measure } from './scope.js';
+
+/** A part that must be true. Its expression reads events by alias. */
+export interface Condition {
+  readonly part: number;
+  readonly expr: Expr;
+  readonly span: Span;
+}
+
+/** An alias of a part, bound to one of its leaves. */
+interface Use extends Binding {
+  readonly alias: string;
+  readonly direct: boolean;
+  readonly aggregated: boolean;
+}
+
+const REMEDY =
+  'This part is repeated for each choice of events that it can read, so use smaller counts or fewer aliases';
+
+/** For a rule of one slot: the parts that `filters` picks go to its leaf, and the rest are returned. */
+export function placeOnOneSlot(
+  conditions: readonly Condition[],
+  { leaves: [leaf] }: Shape,
+  aggregates: readonly Aggregate[],
+  filters: (mentions: Mentions) => boolean,
+): Check[] {
+  const checks: Check[] = [];
+  for (const { part, expr } of conditions) {
+    const mentions = mentionsOf(expr, aggregates);
+    const onSlot = mapEvents(expr, ({ latest }) => ({ of: 'slot', slot: 0, latest }));
+    const check: Check = { part, expr: onSlot, slots: [0], collectors: [], late: false };
+    if (filters(mentions)) leaf.filter.push(check);
+    else
+      checks.push({
+        ...check,
+        slots: allMentions(mentions).size > 0 ? [0] : [],
+        late: asksAtTrigger(expr, aggregates),
+      });
+  }
+  return checks;
+}
+
+/** Fills the filters of the shape's leaves and the checks of its gaps, and returns the checks of the match. */
+export function placeInPattern(
+  conditions: readonly Condition[],
+  shape: Shape,
+  aggregates: readonly Aggregate[],
+  context: RuleContext,
+): Check[] {
+  const checks: Check[] = [];
+  for (const condition of conditions) {
+    const { part, expr } = condition;
+    const asksLate = asksAtTrigger(expr, aggregates);
+    for (const uses of choicesFor(condition, mentionsOf(expr, aggregates), shape, context)) {
+      const collectors = uses.flatMap((use) => (use.aggregated && collects(use) ? [use.leaf.gap as number] : []));
+      const late = asksLate || collectors.length > 0;
+      const ranged = uses.flatMap((use) => (use.aggregated && !collects(use) ? use.leaf.slots : []));
+      const direct = uses.filter((use) => use.direct);
+      const isFilter = uses.length === 1 && !late && ranged.length <= 1;
+      const narrowed = uses.find((use) => forbids(use) || (use.direct && collects(use)))?.gap;
+      const target = isFilter ? uses[0].leaf.filter : (narrowed?.checks ?? checks);
+      const options = direct.map(({ leaf }) => (isFilter ? leaf.slots.slice(0, 1) : leaf.slots));
+      const copies = options.reduce((product, slots) => product * slots.length, 1);
+      context.budget.spend(copies * (1 + ranged.length) + (copies - 1) * measure(expr).size, condition.span, REMEDY);
+      for (const chosen of product(options)) {
+        const slots = [...new Set([...chosen, ...ranged])].sort(ascending);
+        target.push({ part, expr: onSlots(expr, direct, chosen), slots, collectors: collectors.sort(ascending), late });
+      }
+    }
+  }
+  return checks;
+}
+
+function onSlots(expr: Expr, uses: readonly Use[], slots: readonly number[]): Expr {
+  const slotOf = new Map(uses.map(({ alias }, i) => [alias, slots[i]]));
+  return mapEvents(expr, (event) =>
+    event.of === 'alias' ? { of: 'slot', slot: slotOf.get(event.alias) as number, latest: event.latest } : event,
+  );
+}
+
+/** The ways to bind the part's aliases in one match. None after an error. */
+function choicesFor({ expr, span }: Condition, mentions: Mentions, shape: Shape, context: RuleContext): Use[][] {
+  const { report, budget } = context;
+  const aliases = [...allMentions(mentions).keys()];
+  let choices: Use[][] = [[]];
+  for (const alias of aliases) {
+    const bindings = shape.aliases.get(alias) ?? [];
+    if (bindings.length === 0) return [];
+    const role = { alias, direct: mentions.direct.has(alias), aggregated: mentions.aggregated.has(alias) };
+    const extended: Use[][] = [];
+    for (const uses of choices) {
+      for (const binding of bindings) {
+        if (!uses.some((use) => areExclusive(use, binding))) extended.push([...uses, { ...binding, ...role }]);
+      }
+      budget.require(extended.length, span, REMEDY);
+    }
+    choices = extended;
+  }
+  if (choices.length === 0) {
+    report.error('exclusive-aliases', span, `No match binds ${quoteAll(aliases)} together, as an \`OR\` parts them.`, {
+      hint: 'Write one part for each branch; a part about an unused branch is skipped. Branches may also share an alias.',
+    });
+    return [];
+  }
+  budget.spend((choices.length - 1) * measure(expr).size, span, REMEDY);
+  for (const uses of choices) {
+    const conflict = conflictIn(uses);
+    if (!conflict) continue;
+    report.error('mixed-gaps', span, conflict.message, { hint: conflict.hint });
+    return [];
+  }
+  return choices;
+}
+
+/** A part narrows at most one gap, and cannot depend on what any collector ends up with while it does. */
+function conflictIn(uses: readonly Use[]): (Help & { message: string }) | null {
+  const negated = uses.find(forbids);
+  const narrowing = negated ?? uses.find((use) => use.direct && collects(use));
+  if (!narrowing) return null;
+  const other = uses.find(
+    (use) => use.gap !== null && (use.gap !== narrowing.gap || (use.aggregated && collects(use))),
+  );
+  if (!other) return null;
+  const [first, second] = [narrowing.alias, other.alias].map((alias) => `\`${alias}\``);
+  if (negated || !other.aggregated) {
+    const kinds = forbids(other) ? 'two different `NOT`s' : negated ? 'a `NOT` and a collector' : 'two collectors';
+    return {
+      message: `${first} and ${second} belong to ${kinds}, and one part cannot narrow both.`,
+      hint: 'Write a part for each, comparing it with an event that the match binds.',
+    };
+  }
+  return {
+    message: `This part chooses what ${first} collects, so it cannot also use an aggregate over ${second}.`,
+    hint: `Put ${first} inside an aggregate too, as in \`MAX(${narrowing.alias}.v)\` or \`LAST(${narrowing.alias}.v)\`.`,
+  };
+}
+
+function forbids({ gap }: Binding): boolean {
+  return gap?.kind === 'not';
+}
+
+function collects({ gap }: Binding): boolean {
+  return gap?.kind === 'collect';
+}
+
+function product(options: readonly (readonly number[])[]): number[][] {
+  return options.reduce<number[][]>(
+    (rows, values) => rows.flatMap((row) => values.map((value) => [...row, value])),
+    [[]],
+  );
+}
+
+function ascending(first: number, second: number): number {
+  return first - second;
+}

@@ -1,0 +1,140 @@
+// Turns written expressions into the Plan's. They read events by alias; `checks.ts` gives them slots.
+import type { ExpressionNode, Identifier, Span, StepNode } from '../../grammar/syntax.js';
+import { termOf } from '../../values/name.js';
+import type { EventRef, Expr } from '../plan.js';
+import { Aggregates, aggregateFunction } from './aggregates.js';
+import { analyseCall, analyseLookup } from './calls.js';
+import { LimitPassed, type RuleContext } from './context.js';
+import { replaceWith } from './report.js';
+import { eventOf, placeholder, type Scope } from './scope.js';
+
+export type NodeOf<Kind extends ExpressionNode['kind']> = ExpressionNode & { readonly kind: Kind };
+
+const TEXT_FUNCTIONS: ReadonlySet<string> = new Set(['STR', 'LOWER', 'UPPER']);
+
+export class Expressions {
+  readonly aggregates: Aggregates;
+
+  constructor(
+    readonly scope: Scope,
+    readonly context: RuleContext,
+  ) {
+    this.aggregates = new Aggregates(this);
+  }
+
+  analyse(node: ExpressionNode): Expr {
+    const { span } = node;
+    const { budget, names } = this.context;
+    if (node.kind !== 'reference') budget.spend(1, span, 'Split the rule, or move long lists into a lookup');
+    switch (node.kind) {
+      case 'literal':
+        return typeof node.value === 'bigint'
+          ? { op: 'bigint', digits: String(node.value), span }
+          : { op: 'constant', value: node.value, span };
+      case 'duration':
+        return { op: 'constant', value: node.ms, span };
+      case 'iri':
+        return { op: 'iri', iri: termOf(names.name(node.name)), span };
+      case 'reference':
+        return this.reference(node.name, node.steps, span);
+      case 'negate':
+        return negate(this.analyse(node.operand), span);
+      case 'not':
+        return { op: 'not', operand: this.analyse(node.operand), span };
+      case 'binary':
+        return this.binary(node);
+      case 'and':
+      case 'or':
+        return { op: node.kind, operands: this.analyseAll(node.operands), span };
+      case 'in':
+        return { op: 'in', operand: this.analyse(node.operand), members: this.analyseAll(node.members), span };
+      case 'is':
+        return this.typeTest(node);
+      case 'call': {
+        const fn = aggregateFunction(node.name);
+        return fn ? this.aggregates.shortForm(fn, node) : analyseCall(node, this);
+      }
+      case 'lookup':
+        return analyseLookup(node, this);
+      case 'aggregate':
+        return this.aggregates.longForm(node);
+    }
+  }
+
+  analyseAll(nodes: readonly ExpressionNode[]): Expr[] {
+    return nodes.map((node) => this.analyse(node));
+  }
+
+  reference(name: Identifier, steps: readonly StepNode[], span: Span): Expr {
+    const { budget, names, report, options } = this.context;
+    const meaning = this.scope.resolve(name, steps.length > 0);
+    if (!meaning) return placeholder(span);
+    const { expr, size, depth } = meaning;
+    const remedy =
+      size > 1 ? `Each use of \`${name.text}\` repeats all that it stands for, so use it less` : 'Split the rule';
+    budget.spend(size, span, remedy);
+    if (depth > options.limits.nesting)
+      throw new LimitPassed('nesting', span, 'Build fewer named values on each other');
+    if (steps.length === 0) return expr;
+    if (expr.op === 'id') return { op: 'read', event: expr.event, path: names.path(steps), span };
+    if (expr.op === 'read') return { ...expr, path: names.path(steps, expr.path.steps), span };
+    report.error('not-an-event', span, `\`${name.text}\` is a computed value, which has no properties.`, {
+      hint: `To ask the knowledge graph about it, write \`lookup(${names.textAt(steps[0].name.span)}, ${name.text})\`.`,
+    });
+    return placeholder(span);
+  }
+
+  /** The event that an alias alone names. Anything else is an error, since `user` needs an event. */
+  eventFor(user: string, node: ExpressionNode, hint: string): EventRef | null {
+    const { report } = this.context;
+    const expr = report.attempt(() => this.analyse(node));
+    const event = expr && eventOf(node, expr);
+    if (expr && !event) report.error('not-an-event', node.span, `\`${user}\` takes an alias.`, { hint });
+    return event;
+  }
+
+  private binary(node: NodeOf<'binary'>): Expr {
+    const left = this.analyse(node.left);
+    const right = this.analyse(node.right);
+    const operator = node.operator === '+' && (isText(left) || isText(right)) ? 'join' : node.operator;
+    if (operator === '=' || operator === '!=') this.warnOfNull(node);
+    return { op: 'binary', operator, left, right, span: node.span };
+  }
+
+  private warnOfNull({ left, right, operator, span }: NodeOf<'binary'>): void {
+    const isNull = (side: ExpressionNode): boolean => side.kind === 'literal' && side.value === null;
+    if (!isNull(left) && !isNull(right)) return;
+    const help = replaceWith(span, this.boundTest(isNull(left) ? right : left, operator === '!='));
+    this.context.report.warning('null-comparison', span, 'A comparison with null is never true.', help);
+  }
+
+  private typeTest({ operand, type, span }: NodeOf<'is'>): Expr {
+    const { names, report } = this.context;
+    if (names.isKeyword(type, 'NULL')) {
+      this.analyse(operand);
+      const help = replaceWith(span, this.boundTest(operand, false));
+      report.error('is-null', span, '`IS` tests the type of an event, and null is no type.', help);
+      return placeholder(span);
+    }
+    const event = this.eventFor('IS', operand, '`x IS T` tests the type of an event. Compare values with `=`.');
+    const types = names.types([type]);
+    return event ? { op: 'is', event, types, span } : placeholder(span);
+  }
+
+  private boundTest(operand: ExpressionNode, bound: boolean): string {
+    return `${bound ? '' : 'NOT '}BOUND(${this.context.names.textAt(operand.span)})`;
+  }
+}
+
+function negate(operand: Expr, span: Span): Expr {
+  if (operand.op === 'bigint') return { op: 'bigint', digits: String(-BigInt(operand.digits)), span };
+  // `0 - x`, since JSON has no negative zero.
+  if (operand.op === 'constant' && typeof operand.value === 'number')
+    return { ...operand, value: 0 - operand.value, span };
+  return { op: 'negate', operand, span };
+}
+
+function isText(expr: Expr): boolean {
+  if (expr.op === 'constant') return typeof expr.value === 'string';
+  return expr.op === 'builtin' ? TEXT_FUNCTIONS.has(expr.name) : expr.op === 'binary' && expr.operator === 'join';
+}

@@ -1,0 +1,98 @@
+import type { NameNode, PrefixNode, Span, StepNode } from '../../grammar/syntax.js';
+import type { Name, Path, Step } from '../../values/name.js';
+import type { ProgramPlan, TypeSet } from '../plan.js';
+import { type Report, suggest } from './report.js';
+
+/** Equal for names that stand for the same terms. */
+export function identityOf(name: Name): string {
+  return JSON.stringify([name.iri, name.bare]);
+}
+
+/** Resolves a file's types and properties against its prefixes, and gives equal paths one id. */
+export class Names {
+  private readonly namespaces = new Map<string, string>();
+  private readonly interned = new Map<string, Path>();
+
+  constructor(
+    private readonly source: string,
+    prefixes: readonly PrefixNode[],
+    private readonly report: Report,
+  ) {
+    for (const { prefix, iri, span } of prefixes) {
+      const earlier = this.namespaces.get(prefix);
+      if (earlier === undefined) this.namespaces.set(prefix, iri);
+      else if (earlier !== iri) {
+        report.error('duplicate-prefix', span, `The prefix \`${prefix}:\` already stands for <${earlier}>.`, {
+          hint: 'A prefix holds for the whole file. Give this namespace another one.',
+        });
+      }
+    }
+  }
+
+  get prefixes(): ProgramPlan['prefixes'] {
+    return [...this.namespaces].map(([prefix, iri]) => ({ prefix, iri }));
+  }
+
+  get paths(): Path[] {
+    return [...this.interned.values()];
+  }
+
+  textAt(span: Span): string {
+    return this.source.slice(span.start, span.end);
+  }
+
+  /** Whether the name is this keyword, given in capitals. Backticks make it an ordinary name. */
+  isKeyword(node: NameNode, keyword: string): boolean {
+    return this.textAt(node.span).toUpperCase() === keyword;
+  }
+
+  name(node: NameNode): Name {
+    if (node.kind === 'iri') return { text: `<${node.iri}>`, iri: node.iri, bare: null };
+    if (node.kind === 'prefixed') {
+      const iri = this.namespace(node.prefix, node.span) + node.local;
+      return { text: `${node.prefix}:${node.local}`, iri, bare: null };
+    }
+    const namespace = this.namespaces.get('');
+    return { text: node.text, iri: namespace === undefined ? null : namespace + node.text, bare: node.text };
+  }
+
+  types(nodes: readonly NameNode[]): TypeSet {
+    const named = nodes.filter((node) => !this.isKeyword(node, 'ANY'));
+    const distinct = new Map(named.map((node) => this.name(node)).map((name) => [identityOf(name), name]));
+    return { any: named.length < nodes.length, names: [...distinct.values()] };
+  }
+
+  /** The path of these steps, continuing from `start` if given. */
+  path(nodes: readonly StepNode[], start: readonly Step[] = []): Path {
+    const steps = [...start, ...nodes.map(({ name, inverse }) => ({ name: this.name(name), inverse }))];
+    const identity = steps.map((step) => markOf(step) + identityOf(step.name)).join();
+    let path = this.interned.get(identity);
+    if (!path) {
+      path = { id: this.interned.size, text: steps.map((step) => markOf(step) + step.name.text).join('.'), steps };
+      this.interned.set(identity, path);
+    }
+    return path;
+  }
+
+  private namespace(prefix: string, { start }: Span): string {
+    const namespace = this.namespaces.get(prefix);
+    if (namespace !== undefined) return namespace;
+    const word = { text: prefix, span: { start, end: start + prefix.length } };
+    const declared = [...this.namespaces.keys()].filter((candidate) => candidate !== '');
+    this.report.error(
+      'unknown-prefix',
+      { start, end: word.span.end + 1 },
+      `The prefix \`${prefix}:\` is not declared.`,
+      suggest(
+        word,
+        declared,
+        `Add \`PREFIX ${prefix}: <…>\`, or put the name in backticks if the colon is part of it.`,
+      ),
+    );
+    return `${prefix}:`;
+  }
+}
+
+function markOf(step: Step): string {
+  return step.inverse ? '^' : '';
+}

@@ -1,0 +1,201 @@
+// Numbers a pattern's slots, leaves and gaps, and checks how its operands are put together.
+import type {
+  CountNode,
+  Identifier,
+  NameNode,
+  OperandNode,
+  OperatorNode,
+  PatternNode,
+  Span,
+} from '../../grammar/syntax.js';
+import type { Check, Collector, Leaf, Negation, Pattern, Slot } from '../plan.js';
+import type { RuleContext } from './context.js';
+import { durationOf } from './sizes.js';
+
+type Mutable<T> = { -readonly [K in keyof T]: T[K] };
+
+export type DraftLeaf = Leaf & { readonly filter: Check[] };
+/** Its sides and checks are filled in once the whole pattern is known. */
+export type DraftGap = (Mutable<Negation> | Mutable<Collector>) & { readonly checks: Check[] };
+
+/** The branch taken at each `OR` on the way to a leaf. */
+type Route = ReadonlyMap<OperatorNode, number>;
+
+/** A leaf that an alias names. */
+export interface Binding {
+  readonly leaf: DraftLeaf;
+  readonly gap: DraftGap | null;
+  readonly route: Route;
+}
+
+export interface Shape {
+  readonly pattern: Pattern;
+  readonly slots: readonly Slot[];
+  readonly leaves: readonly DraftLeaf[];
+  readonly gaps: readonly DraftGap[];
+  /** An alias has one binding for each `OR` branch that it stands in, and none if it was misplaced. */
+  readonly aliases: ReadonlyMap<string, readonly Binding[]>;
+}
+
+/** Whether the two stand in different branches of one `OR`, so that no match has both. */
+export function areExclusive(first: Binding, second: Binding): boolean {
+  for (const [or, branch] of first.route) if ((second.route.get(or) ?? branch) !== branch) return true;
+  return false;
+}
+
+export function analysePattern(node: PatternNode, context: RuleContext): Shape {
+  const builder = new ShapeBuilder(context);
+  const pattern = builder.build(node, { route: new Map(), gap: null });
+  const { slots, leaves, gaps, aliases } = builder;
+  return { pattern, slots, leaves, gaps, aliases };
+}
+
+/** The names of a type or of an `OR` of plain types; null for any other pattern. */
+function plainTypes(node: PatternNode): NameNode[] | null {
+  if (node.kind === 'type') return [node.name];
+  if (node.kind !== 'or') return null;
+  const branches = node.operands.map(plainTypes);
+  return branches.every((names) => names !== null) ? branches.flat() : null;
+}
+
+interface Place {
+  readonly route: Route;
+  readonly gap: number | null;
+}
+
+interface LeafNode {
+  readonly types: readonly NameNode[];
+  readonly alias: Identifier | null;
+  readonly span: Span;
+}
+
+class ShapeBuilder {
+  readonly slots: Slot[] = [];
+  readonly leaves: DraftLeaf[] = [];
+  readonly gaps: DraftGap[] = [];
+  readonly aliases = new Map<string, Binding[]>();
+
+  constructor(private readonly context: RuleContext) {}
+
+  build(node: PatternNode, place: Place): Pattern {
+    if (node.kind === 'operand') return this.operand(node, place);
+    if (node.kind === 'type') return this.leaf({ types: [node.name], alias: null, span: node.span }, 1, place);
+    const types = plainTypes(node);
+    if (types) return this.leaf({ types, alias: null, span: node.span }, 1, place);
+    const operands = node.operands.map((operand, branch) =>
+      this.build(operand, node.kind === 'or' ? { ...place, route: new Map(place.route).set(node, branch) } : place),
+    );
+    return node.kind === 'sequence' ? { kind: 'sequence', operands, repeat: false } : { kind: node.kind, operands };
+  }
+
+  private operand(node: OperandNode, place: Place): Pattern {
+    const { report } = this.context;
+    if (node.wait && !node.negated) {
+      report.error('misplaced-for', node.wait.span, '`FOR` belongs to a `NOT` at the end of the sequence.', {
+        hint: 'Write `A -> NOT B FOR 5min`. To limit how long a match may take, use `[WindowSize:5min]`.',
+      });
+    }
+    if (!node.negated) return this.counted(node, place);
+    if (place.gap !== null) {
+      report.error('nested-gap', node.span, 'A `NOT` cannot stand inside another `NOT`.', {
+        hint: 'Detect the inner pattern in a rule of its own that makes an event, and forbid that event here.',
+      });
+      return this.counted(node, place);
+    }
+    const gap = this.gaps.length;
+    const wait = node.wait && durationOf(node.wait, this.context);
+    const negation: DraftGap = { kind: 'not', ...blankGap(node.span), pattern: { kind: 'gap', gap }, wait };
+    this.fillGap(negation, () => {
+      negation.pattern = this.counted(node, { ...place, gap });
+    });
+    return { kind: 'gap', gap };
+  }
+
+  /** An operand without its `NOT` and `FOR`. */
+  private counted(node: OperandNode, place: Place): Pattern {
+    const { inner, count, alias, span } = node;
+    const types = plainTypes(inner);
+    if (!types) {
+      const pattern = this.build(inner, place);
+      this.refuseSuffixes(node);
+      return pattern;
+    }
+    const leaf = { types, alias, span };
+    const amount = count ? this.amountOf(count) : 1;
+    if (count?.kind !== 'atLeast') return this.leaf(leaf, amount, place);
+    if (place.gap !== null) {
+      this.context.report.error('nested-gap', count.span, 'A collector cannot stand inside a `NOT`.', {
+        hint: '`NOT B` already forbids one B or more, and `NOT B{3}` three or more.',
+        fix: { span: count.span, text: amount > 1 ? `{${amount}}` : '' },
+      });
+      return this.leaf(leaf, 1, place);
+    }
+    const gap = this.gaps.length;
+    this.fillGap({ kind: 'collect', ...blankGap(span), atLeast: amount }, () => this.leaf(leaf, 1, { ...place, gap }));
+    return { kind: 'gap', gap };
+  }
+
+  private refuseSuffixes({ count, alias }: OperandNode): void {
+    const { report } = this.context;
+    if (count) {
+      report.error('misplaced-count', count.span, 'A count goes on a type or on an `OR` of plain types.', {
+        hint: 'Put it straight after the type, as in `A{3} AS a`. To repeat a longer pattern, write it out.',
+      });
+    }
+    if (!alias) return;
+    report.error('misplaced-alias', alias.span, 'An alias goes on a type or on an `OR` of plain types.', {
+      hint: `Name the events inside the parentheses, as in \`(A AS ${alias.text} -> B)\`.`,
+    });
+    if (!this.aliases.has(alias.text)) this.aliases.set(alias.text, []);
+  }
+
+  private amountOf({ kind, amount, span }: CountNode): number {
+    const least = kind === 'exactly' ? 1 : 0;
+    if (Number.isInteger(amount) && amount >= least) return amount;
+    this.context.report.error('invalid-count', span, `This count must be a whole number, ${least} or more.`, {
+      hint: '`A{3}` takes three events, `A{3,}` collects three or more, and `NOT A` allows none.',
+    });
+    return 1;
+  }
+
+  /** Adds the gap, and gives it the slots that `build` makes. */
+  private fillGap(gap: DraftGap, build: () => void): void {
+    const first = this.slots.length;
+    this.gaps.push(gap);
+    build();
+    gap.slots = range(first, this.slots.length);
+  }
+
+  private leaf({ types, alias, span }: LeafNode, count: number, { route, gap }: Place): Pattern {
+    const { budget, names } = this.context;
+    budget.spend(count, span, count > 1 ? `Collect the events with \`{${count},}\`, or count them` : 'Split the rule');
+    const slots = range(this.slots.length, this.slots.length + count);
+    for (let i = 0; i < count; i++) this.slots.push({ leaf: this.leaves.length });
+    const leaf: DraftLeaf = { types: names.types(types), alias: alias?.text ?? null, slots, filter: [], gap, span };
+    this.leaves.push(leaf);
+    if (alias) this.bind(alias, { leaf, gap: gap === null ? null : this.gaps[gap], route });
+    const operands = slots.map((slot): Pattern => ({ kind: 'slot', slot }));
+    return count === 1 ? operands[0] : { kind: 'sequence', operands, repeat: true };
+  }
+
+  private bind({ text, span }: Identifier, binding: Binding): void {
+    const bindings = this.aliases.get(text) ?? [];
+    this.aliases.set(text, bindings);
+    // Leaves come from left to right, so if any two of them can meet in a match, two neighbours can.
+    const previous = bindings.at(-1);
+    if (!previous || areExclusive(previous, binding)) bindings.push(binding);
+    else {
+      this.context.report.error('duplicate-alias', span, `The alias \`${text}\` is already used in this pattern.`, {
+        hint: 'Give each event its own alias. Only the branches of an `OR` may share one.',
+      });
+    }
+  }
+}
+
+function blankGap(span: Span): Omit<DraftGap, 'kind'> {
+  return { after: [], before: [], scope: null, slots: [], checks: [], span };
+}
+
+function range(start: number, end: number): number[] {
+  return Array.from({ length: end - start }, (_, offset) => start + offset);
+}

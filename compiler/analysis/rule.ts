@@ -1,0 +1,97 @@
+import type { PartNode, RuleNode } from '../../grammar/syntax.js';
+import { howToRaise } from '../../values/limits.js';
+import type { Expr, RulePlan } from '../plan.js';
+import { analyseAction } from './actions.js';
+import { type Condition, placeInPattern, placeOnOneSlot } from './checks.js';
+import { analyseKeyPaths, analyseLatest, analyseMode, analyseOnce, SELF } from './clauses.js';
+import { Budget, type FileContext, LimitPassed, type RuleContext } from './context.js';
+import { Expressions } from './expressions.js';
+import { analyseGaps, isSilence } from './gaps.js';
+import { allMentions } from './mentions.js';
+import { analysePattern } from './pattern.js';
+import { Scope } from './scope.js';
+import { analyseWindow } from './sizes.js';
+
+export function nameOf(node: RuleNode): string {
+  return node.name?.text ?? `rule${node.position}`;
+}
+
+/** After an error the plan is incomplete, and good only for finding more errors. Null if the rule passes a limit. */
+export function analyseRule(node: RuleNode, file: FileContext): RulePlan | null {
+  const { limits } = file.options;
+  try {
+    return planOf(node, { ...file, budget: new Budget(limits.ruleSize) });
+  } catch (error) {
+    if (!(error instanceof LimitPassed)) throw error;
+    const { limit, span, remedy } = error;
+    const measure = limit === 'nesting' ? 'levels of nesting' : 'slots, checks and expression nodes';
+    const message = `Written out, rule \`${nameOf(node)}\` has more than ${limits[limit]} ${measure}.`;
+    file.report.error('rule-too-large', span, message, { hint: `${remedy}, or ${howToRaise(limit)}.` });
+    return null;
+  }
+}
+
+function planOf(node: RuleNode, context: RuleContext): RulePlan {
+  const shape = analysePattern(node.pattern, context);
+  analyseGaps(node, shape, context);
+  const window = analyseWindow(node.window, context);
+  const mode = analyseMode(node.mode, context);
+  const partition = analyseKeyPaths(node.partition, shape, context);
+  const scope = new Scope([...shape.aliases.keys()], node.parts, context);
+  const latest = analyseLatest(node.latest, partition, shape, scope, context);
+  const expressions = new Expressions(scope, context);
+  const conditions = analyseParts(node.parts, expressions);
+  const actions = node.actions.map((action) => analyseAction(action, shape, expressions));
+
+  const { slots, leaves, gaps, pattern } = shape;
+  const aggregates = expressions.aggregates.all;
+  const isAggregate = pattern.kind === 'slot' && aggregates.length > 0;
+  if (pattern.kind !== 'slot') expressions.aggregates.refuseGroups();
+  const groups = isAggregate ? expressions.aggregates.sharedGroups() : [];
+  const partitionKey = partition.map(
+    (path, i): Expr => ({ op: 'read', event: SELF, path, span: node.partition[i].span }),
+  );
+  const once = node.once && analyseOnce(node.once, [...partitionKey, ...groups], shape, expressions);
+  const parts = node.parts.map(({ span }) => ({ text: context.names.textAt(span), span }));
+  const base = {
+    name: nameOf(node),
+    span: node.span,
+    window,
+    partition,
+    slots,
+    leaves,
+    parts,
+    aggregates,
+    latest,
+    once,
+    actions,
+  };
+
+  if (isAggregate) {
+    const checks = placeOnOneSlot(conditions, shape, aggregates, ({ aggregated }) => aggregated.size === 0);
+    return { kind: 'aggregate', ...base, groups, checks };
+  }
+  if (isSilence(shape)) {
+    const checks = placeOnOneSlot(conditions, shape, aggregates, (mentions) => allMentions(mentions).size > 0);
+    return { kind: 'silence', ...base, leaves: [{ ...leaves[0], gap: null }], checks };
+  }
+  return {
+    kind: 'pattern',
+    ...base,
+    mode,
+    pattern,
+    gaps,
+    checks: placeInPattern(conditions, shape, aggregates, context),
+  };
+}
+
+/** Defines the named values, and returns the other parts. */
+function analyseParts(parts: readonly PartNode[], expressions: Expressions): Condition[] {
+  const conditions: Condition[] = [];
+  parts.forEach(({ expression, name, span }, part) => {
+    const expr = expressions.context.report.attempt(() => expressions.analyse(expression));
+    if (name) expressions.scope.defineValue(name, expr);
+    else if (expr) conditions.push({ part, expr, span });
+  });
+  return conditions;
+}

@@ -1,0 +1,107 @@
+import type { ExpressionNode, Identifier, PartNode, Span } from '../../grammar/syntax.js';
+import type { EventRef, Expr } from '../plan.js';
+import type { RuleContext } from './context.js';
+import { type Help, quoteAll, replaceWith, suggest } from './report.js';
+import { childrenOf } from './walk.js';
+
+/** What a name stands for, with its nodes and levels counted as if written out. */
+export interface Meaning {
+  readonly expr: Expr;
+  readonly size: number;
+  readonly depth: number;
+}
+
+/** The aliases and named values of one rule. An alias stands for its event's `id`. */
+export class Scope {
+  private readonly events = new Map<string, EventRef>();
+  /** Null where the definition had an error. */
+  private readonly values = new Map<string, Meaning | null>();
+
+  constructor(
+    private readonly patternAliases: readonly string[],
+    private readonly parts: readonly PartNode[],
+    private readonly context: RuleContext,
+  ) {
+    for (const alias of patternAliases) this.events.set(alias, { of: 'alias', alias, latest: null });
+  }
+
+  event(name: string): EventRef | undefined {
+    return this.events.get(name);
+  }
+
+  defineEvent(name: Identifier, event: EventRef): void {
+    if (this.isNew(name)) this.events.set(name.text, event);
+  }
+
+  defineValue(name: Identifier, expr: Expr | null): void {
+    if (this.isNew(name)) this.values.set(name.text, expr && measure(expr));
+  }
+
+  /** Null after an error, which is reported here or was at the name's definition. */
+  resolve(name: Identifier, hasSteps: boolean): Meaning | null {
+    const { text, span } = name;
+    const { report } = this.context;
+    const event = this.events.get(text);
+    if (event) return measure({ op: 'id', event, span });
+    const value = this.values.get(text);
+    if (value === null) report.failures++;
+    if (value !== undefined) return value;
+    if (this.parts.some((part) => part.name?.text === text)) {
+      report.error('early-use', span, `\`${text}\` is used before it is named.`, {
+        hint: `Put the part that ends in \`AS ${text}\` before this one.`,
+      });
+    } else {
+      const kind = hasSteps ? 'an alias' : 'an alias or a named value';
+      report.error('unknown-alias', span, `\`${text}\` is not ${kind} of this rule.`, this.helpFor(name, hasSteps));
+    }
+    return null;
+  }
+
+  private helpFor(name: Identifier, hasSteps: boolean): Help {
+    const { text, span } = name;
+    const aliases = [...this.events.keys()];
+    if (aliases.length === 0) {
+      const alias = hasSteps ? text : 'e';
+      return {
+        hint: `Name the event in the pattern, as in \`Order AS ${alias}\`, and read \`${alias}.${hasSteps ? '…' : text}\`.`,
+      };
+    }
+    const advice = hasSteps
+      ? `The rule has ${quoteAll(aliases)}.`
+      : `A property is read from an alias, as in \`${aliases[0]}.${text}\`, and text needs quotes.`;
+    const help = suggest(name, [...aliases, ...this.values.keys()], advice);
+    if (help.fix || this.patternAliases.length !== 1) return help;
+    const [only] = this.patternAliases;
+    return hasSteps ? replaceWith(span, only) : { ...help, fix: { span, text: `${only}.${text}` } };
+  }
+
+  private isNew({ text, span }: Identifier): boolean {
+    if (!this.events.has(text) && !this.values.has(text)) return true;
+    const kind = this.events.has(text) ? 'an event' : 'a value';
+    this.context.report.error('duplicate-alias', span, `\`${text}\` already names ${kind} in this rule.`, {
+      hint: 'Choose another name.',
+    });
+    return false;
+  }
+}
+
+export function measure(expr: Expr): Meaning {
+  let size = 1;
+  let depth = 0;
+  for (const child of childrenOf(expr)) {
+    const inner = measure(child);
+    size += inner.size;
+    depth = Math.max(depth, inner.depth);
+  }
+  return { expr, size, depth: depth + 1 };
+}
+
+/** Takes the place of an expression that had an error. */
+export function placeholder(span: Span): Expr {
+  return { op: 'constant', value: null, span };
+}
+
+/** The event, if `node`, which became `expr`, is an alias alone. */
+export function eventOf(node: ExpressionNode, expr: Expr): EventRef | null {
+  return node.kind === 'reference' && expr.op === 'id' ? expr.event : null;
+}
