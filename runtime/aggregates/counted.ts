@@ -1,0 +1,122 @@
+import type { AggregatePlan, Window } from '../../compiler/plan.js';
+import type { Key } from '../../values/key.js';
+import type { Entry } from '../engine/entry.js';
+import type { Held, RuleContext, Runner, SavedRunner } from '../engine/runner.js';
+import { Evaluator } from './evaluator.js';
+import { type Group, Groups, type SavedGroups } from './groups.js';
+import { Pane } from './pane.js';
+
+interface Partition {
+  readonly groups: Groups;
+  /** Under a step: the newest events, which are not in `groups` yet. */
+  pane: Pane | null;
+}
+
+type SavedPartitions = readonly { readonly key: Key; readonly groups: SavedGroups }[];
+
+/** A window counted in events. Each partition counts its own, so each has its own queue. */
+export class CountedRunner implements Runner {
+  readonly phase = 0;
+  private readonly evaluator: Evaluator;
+  private readonly columns: readonly number[];
+  private readonly partitions = new Map<Key, Partition>();
+  private size = 0;
+
+  constructor(
+    private readonly context: RuleContext<AggregatePlan>,
+    private readonly window: Window,
+  ) {
+    this.evaluator = new Evaluator(context);
+    this.columns = [...context.plan.aggregates.keys()];
+  }
+
+  accept(entry: Entry): void {
+    this.take(entry, true);
+    this.context.hold(this.size);
+  }
+
+  private take(entry: Entry, fires: boolean): void {
+    const key = this.evaluator.admit(entry);
+    const partition = this.partitions.get(entry.partition) ?? (key === null ? null : this.open(entry.partition));
+    if (partition === null) return;
+    const { size, step } = this.window;
+    const before = sizeOf(partition);
+    const group = key === null ? null : this.add(partition, key, entry);
+    const windowStart = entry.ordinal + 1 - size;
+    const closes = step !== null && windowStart >= 0 && windowStart % step === 0;
+    if (closes) this.flush(partition);
+    partition.groups.expire(entry.ordinal);
+    this.size += sizeOf(partition) - before;
+    if (sizeOf(partition) === 0) this.partitions.delete(entry.partition);
+    if (!fires) return;
+    if (closes) this.evaluator.evaluateAll(partition.groups, entry.time, null);
+    else if (group !== null) this.evaluator.evaluate(group, entry.time, null);
+  }
+
+  /** Returns the event's group if it is to be evaluated at once. */
+  private add(partition: Partition, key: Key, entry: Entry): Group | null {
+    const { size, step } = this.window;
+    if (step === null) return partition.groups.addEvent(key, entry, entry.ordinal + size);
+    const start = entry.ordinal - (entry.ordinal % step);
+    if (partition.pane?.start !== start) this.flush(partition);
+    partition.pane ??= new Pane(start, this.evaluator.reducers);
+    partition.pane.add(key, entry);
+    return null;
+  }
+
+  private flush(partition: Partition): void {
+    const { groups, pane } = partition;
+    if (pane !== null) groups.addPane(pane, this.columns, pane.start + this.window.size);
+    partition.pane = null;
+  }
+
+  private flushAll(): Groups[] {
+    return Array.from(this.partitions.values(), (partition) => {
+      this.size -= sizeOf(partition);
+      this.flush(partition);
+      this.size += sizeOf(partition);
+      return partition.groups;
+    });
+  }
+
+  private open(key: Key): Partition {
+    const partition = { groups: new Groups(this.evaluator.reducers, true), pane: null };
+    this.partitions.set(key, partition);
+    return partition;
+  }
+
+  wake(): void {}
+
+  begin(): void {}
+
+  collect(): void {}
+
+  held(): Held {
+    const groups = this.flushAll().reduce((sum, { byKey }) => sum + byKey.size, 0);
+    return this.window.step === null
+      ? { events: this.size - groups, partialMatches: groups }
+      : { events: groups, partialMatches: this.size - groups };
+  }
+
+  waiting(): number {
+    return 0;
+  }
+
+  save(): SavedRunner {
+    this.flushAll();
+    return { entries: [], data: Array.from(this.partitions, ([key, { groups }]) => ({ key, groups: groups.save() })) };
+  }
+
+  restore({ entries, data }: SavedRunner): void {
+    for (const saved of (data ?? []) as SavedPartitions) {
+      const { groups } = this.open(saved.key);
+      groups.restore(saved.groups);
+      this.size += groups.size;
+    }
+    for (const entry of entries) this.take(entry, false);
+  }
+}
+
+function sizeOf({ groups, pane }: Partition): number {
+  return groups.size + (pane?.size ?? 0);
+}

@@ -1,0 +1,67 @@
+// What an aggregate reads from one event. Null means that the event is skipped.
+import type { Aggregate, Expr } from '../../compiler/plan.js';
+import { asNumeric, asTime, isList, kindOf } from '../../values/kinds.js';
+import type { Numeric } from '../../values/number.js';
+import type { Report } from '../../values/operators.js';
+import type { Scalar, Time, Value } from '../../values/value.js';
+import type { Entry } from '../engine/entry.js';
+import type { RuleCode } from '../engine/runner.js';
+
+export type Read<T> = (entry: Entry) => T | null;
+export type Ordered = Numeric | Time;
+
+export class Operands {
+  constructor(
+    readonly aggregate: Aggregate,
+    private readonly code: RuleCode,
+    private readonly report: Report = code.mismatch(aggregate),
+  ) {}
+
+  scalars(): Read<Scalar> {
+    const read = this.code.valueOf(this.aggregate.argument);
+    return (entry) => {
+      const value = read(entry);
+      return isList(value) ? this.refuse(value) : value;
+    };
+  }
+
+  numbers(): Read<Numeric> {
+    const read = this.code.valueOf(this.aggregate.argument);
+    return (entry) => {
+      const value = read(entry);
+      return typeof value === 'number' ? value : (asNumeric(value) ?? this.refuse(value));
+    };
+  }
+
+  /** The numbers or times that the aggregate orders its events by. */
+  ordered(): Read<Ordered> {
+    const expr: Expr = this.aggregate.by ?? this.aggregate.argument;
+    const read = this.code.valueOf(expr);
+    return (entry) => {
+      const value = read(entry);
+      return typeof value === 'number' ? value : (asNumeric(value) ?? asTime(value) ?? this.refuse(value));
+    };
+  }
+
+  /** The result where numbers and times would have to be put in one order. */
+  mixed(): null {
+    return this.report(`cannot take ${this.aggregate.fn} of numbers and times together`);
+  }
+
+  private refuse(value: Value): null {
+    return value === null ? null : this.report(`cannot take ${this.aggregate.fn} of ${kindOf(value)}`);
+  }
+}
+
+export function magnitudeOf(value: Ordered): Numeric {
+  return typeof value === 'object' ? value.ms : value;
+}
+
+export function areSameKind(a: Ordered, b: Ordered): boolean {
+  return (typeof a === 'object') === (typeof b === 'object');
+}
+
+/** The nearest rank, from 1. The margin keeps a product that should be whole from being rounded up. */
+export function nearestRank(percent: number, count: number): number {
+  return Math.max(1, Math.ceil(((percent * count) / 100) * (1 - 4 * Number.EPSILON)));
+}

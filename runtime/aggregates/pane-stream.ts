@@ -1,0 +1,89 @@
+import { signatureOf } from '../../compiler/analysis/walk.js';
+import type { Aggregate } from '../../compiler/plan.js';
+import type { Key } from '../../values/key.js';
+import type { Report } from '../../values/operators.js';
+import type { Entry } from '../engine/entry.js';
+import type { RuleCode, RuleCounts } from '../engine/runner.js';
+import { reducerOf } from './fold.js';
+import { Operands } from './operands.js';
+import { Pane } from './pane.js';
+import type { Reducer } from './reducer.js';
+
+/**
+ * Cuts one stream into panes for all rules with its filter, groups and step. An event is summarised once, and each
+ * rule fetches the new panes when one of its windows ends.
+ */
+export class PaneStream {
+  /** The number of panes opened so far. A reader remembers it, to ask for those that came later. */
+  opened = 0;
+  private readonly reducers: Reducer[] = [];
+  private readonly columns = new Map<string, { readonly column: number; readonly reports: Report[] }>();
+  private readonly counts: RuleCounts[] = [];
+  /** A reader that is awake comes once in every step, so it has seen all that is older than these. */
+  private recent: Pane[] = [];
+  private open: Pane | null = null;
+  private sleepers: ((time: number) => void)[] = [];
+
+  constructor(private readonly step: number) {}
+
+  /** Adds a rule, and returns where each of its aggregates stands in a slice's summaries. */
+  join(aggregates: readonly Aggregate[], code: RuleCode, counts: RuleCounts): number[] {
+    this.open = null;
+    this.counts.push(counts);
+    return aggregates.map((aggregate) => this.columnOf(aggregate, code));
+  }
+
+  private columnOf(aggregate: Aggregate, code: RuleCode): number {
+    const { fn, argument, by } = aggregate;
+    // The rank is left out: all percentiles of a value are read from the same summaries.
+    const signature = JSON.stringify([fn, signatureOf(argument), by && signatureOf(by)]);
+    let shared = this.columns.get(signature);
+    if (shared === undefined) {
+      const reports: Report[] = [];
+      shared = { column: this.reducers.length, reports };
+      this.columns.set(signature, shared);
+      this.reducers.push(reducerOf(new Operands(aggregate, code, (what) => reportToAll(reports, what))));
+    }
+    shared.reports.push(code.mismatch(aggregate));
+    return shared.column;
+  }
+
+  /** Returns the size of the pane that took the event. */
+  add(key: Key, entry: Entry): number {
+    const { open } = this;
+    const pane = open !== null && entry.time < open.start + this.step ? open : this.openPane(entry.time);
+    pane.add(key, entry);
+    return pane.size;
+  }
+
+  countWithoutGroup(): void {
+    for (const counts of this.counts) counts.withoutGroup++;
+  }
+
+  private openPane(time: number): Pane {
+    const start = Math.floor(time / this.step) * this.step;
+    const pane = new Pane(start, this.reducers);
+    this.recent = this.recent.filter((earlier) => earlier.start >= start - this.step);
+    this.recent.push(pane);
+    this.open = pane;
+    this.opened++;
+    for (const wake of this.sleepers.splice(0)) wake(time);
+    return pane;
+  }
+
+  /** The panes after the first `seen`. They are closed: later events of the same step go into a new one. */
+  cut(seen: number): readonly Pane[] {
+    this.open = null;
+    return this.recent.slice(this.recent.length - (this.opened - seen));
+  }
+
+  /** For a reader that has just cut the stream and has no window open: calls it with the next event's time. */
+  sleep(wake: (time: number) => void): void {
+    this.sleepers.push(wake);
+  }
+}
+
+function reportToAll(reports: readonly Report[], what: string): null {
+  for (const report of reports) report(what);
+  return null;
+}

@@ -1,0 +1,112 @@
+import type { PatternPlan } from '../../../compiler/plan.js';
+import type { Key } from '../../../values/key.js';
+import type { Entry } from '../../engine/entry.js';
+import type { Held, RuleContext, Runner, SavedRunner } from '../../engine/runner.js';
+import { type Candidate, CandidateFinder } from './candidates.js';
+import { History } from './history.js';
+import { select } from './selection.js';
+import { expiryOf, inOrder, positionOf } from './window.js';
+
+export class PatternReference implements Runner {
+  readonly phase = 1;
+  private readonly plan: PatternPlan;
+  private readonly finder: CandidateFinder;
+  private readonly history: History;
+  private readonly hasDeadlines: boolean;
+  /** The duration of `FOR`. */
+  private readonly wait: number | null;
+  /** The events whose deadline is still to come, in order. */
+  private pending: Entry[] = [];
+
+  constructor(private readonly context: RuleContext<PatternPlan>) {
+    const { plan } = context;
+    this.plan = plan;
+    this.finder = new CandidateFinder(context);
+    this.history = new History(plan.window);
+    this.hasDeadlines = plan.gaps.some((gap) => gap.before.length === 0);
+    this.wait = plan.gaps.map((gap) => (gap.kind === 'not' ? gap.wait : null)).find((wait) => wait !== null) ?? null;
+  }
+
+  accept(entry: Entry): void {
+    const { partition } = entry;
+    this.remember(entry);
+    this.forget(partition);
+    this.context.hold(this.history.size);
+    const history = this.history.of(partition);
+    const { vetoes } = this.context.counts;
+    this.fire(this.finder.find({ history, anchor: entry, edge: 'last', waits: false, vetoes }), entry.time, partition);
+  }
+
+  wake(instant: number): void {
+    const due = this.pending.filter((entry) => this.deadlineOf(entry) <= instant);
+    for (const entry of due) this.fire(this.waitingOn(entry, this.context.counts.vetoes), instant, entry.partition);
+    this.pending = this.pending.slice(due.length);
+    if (this.pending.length > 0) this.context.setAlarm(this.deadlineOf(this.pending[0]));
+  }
+
+  private remember(entry: Entry): void {
+    this.history.add(entry);
+    if (!this.hasDeadlines || this.deadlineOf(entry) <= this.context.clock.now) return;
+    if (this.pending.push(entry) === 1) this.context.setAlarm(this.deadlineOf(entry));
+  }
+
+  private deadlineOf(entry: Entry): number {
+    return this.wait === null ? expiryOf(this.plan.window, entry) : entry.time + this.wait;
+  }
+
+  private waitingOn(anchor: Entry, vetoes: number[] | null): Candidate[] {
+    const edge = this.wait === null ? 'first' : 'last';
+    return this.finder.find({ history: this.history.of(anchor.partition), anchor, edge, waits: true, vetoes });
+  }
+
+  private fire(candidates: readonly Candidate[], time: number, partition: Key): void {
+    if (candidates.length === 0) return;
+    const { fired, consumed } = select(this.plan.mode, candidates);
+    for (const entry of consumed) entry.consumed = true;
+    const merged = this.plan.mode === 'cumulative' ? this.merge(fired) : null;
+    for (const { slots, collected } of merged === null ? fired : fired.slice(0, 1)) {
+      this.context.fire({ ...this.context.code.newScope(), slots, collected, merged }, time, partition, null);
+    }
+  }
+
+  private merge(candidates: readonly Candidate[]): Entry[][] {
+    return this.plan.leaves.map(({ slots, gap }) =>
+      inOrder(
+        candidates.flatMap((candidate) =>
+          gap === null ? slots.flatMap((slot) => candidate.slots[slot] ?? []) : (candidate.collected[gap] ?? []),
+        ),
+      ),
+    );
+  }
+
+  /** Drops the events that fit neither with one that still waits nor with any that is yet to come. */
+  private forget(partition: Key): void {
+    const { window } = this.plan;
+    const waiting = this.pending.find((entry) => entry.partition === partition);
+    const present = window?.unit === 'events' ? this.history.of(partition).at(-1)?.ordinal : this.context.clock.now;
+    this.history.forget(partition, waiting === undefined ? (present ?? 0) : positionOf(window, waiting));
+  }
+
+  begin(): void {}
+
+  collect(): void {
+    for (const partition of this.history.keys()) this.forget(partition);
+  }
+
+  held(): Held {
+    return { events: this.history.size, partialMatches: 0 };
+  }
+
+  waiting(): number {
+    return this.pending.filter((entry) => this.waitingOn(entry, null).length > 0).length;
+  }
+
+  save(): SavedRunner {
+    this.collect();
+    return { entries: this.history.all(), data: null };
+  }
+
+  restore({ entries }: SavedRunner): void {
+    for (const entry of entries) this.remember(entry);
+  }
+}

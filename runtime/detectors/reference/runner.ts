@@ -1,0 +1,17 @@
+// The language's definition by brute force: slow, and plain enough to check the other strategies against.
+import type { AggregatePlan, PatternPlan, SilencePlan } from '../../../compiler/plan.js';
+import type { RuleContext, Runner } from '../../engine/runner.js';
+import { AggregateReference } from './aggregate.js';
+import { PatternReference } from './pattern.js';
+import { SilenceReference } from './silence.js';
+
+export function createReferenceRunner(context: RuleContext): Runner {
+  switch (context.plan.kind) {
+    case 'pattern':
+      return new PatternReference(context as RuleContext<PatternPlan>);
+    case 'aggregate':
+      return new AggregateReference(context as RuleContext<AggregatePlan>);
+    case 'silence':
+      return new SilenceReference(context as RuleContext<SilencePlan>);
+  }
+}
