@@ -1,0 +1,252 @@
+import { EOF, type IToken } from 'chevrotain';
+import type { Problem } from '../problem.js';
+import type {
+  ActionNode,
+  FileNode,
+  Identifier,
+  LatestNode,
+  LookupNode,
+  PartNode,
+  PrefixNode,
+  RuleNode,
+} from '../syntax.js';
+import * as T from '../tokens.js';
+import { ClauseParser, type WrittenPart } from './clauses.js';
+import { isAny, isLandmark, isWord, startsCondition } from './cursor.js';
+import { identifierOf } from './leaves.js';
+import { error, misspeltToken, unexpected } from './mistakes.js';
+import { bothReadings } from './readings.js';
+
+type Declarations = Omit<FileNode, 'comments'>;
+type Clauses = { -readonly [Key in 'window' | 'partition' | 'mode' | 'once']: RuleNode[Key] } & {
+  latest: LatestNode[];
+};
+
+const DECLARATION_KEYWORDS = [T.Rule, T.Condition, T.Prefix, T.Lookup];
+const SECTION_KEYWORDS = [T.And, T.Partition, T.Mode, T.Latest, T.Once, T.Action];
+
+/** The outline of a file and of a rule. It is walked by hand, so that reading resumes after an error in any piece. */
+export class FileParser extends ClauseParser {
+  constructor(source: string, nesting: number) {
+    super(source, nesting);
+    this.performSelfAnalysis();
+  }
+
+  read(tokens: IToken[]): Declarations & { problems: Problem[] } {
+    this.input = tokens;
+    return { ...this.file(), problems: this.problems };
+  }
+
+  private readonly file = this.RULE('file', (): Declarations => {
+    const prefixes: PrefixNode[] = [];
+    const lookups: LookupNode[] = [];
+    const rules: RuleNode[] = [];
+    let position = 0;
+    while (!this.at(EOF)) {
+      const first = this.LA(1);
+      const resumesHere = (): boolean => this.LA(1) !== first && this.atDeclaration();
+      const known = this.problems.length;
+      this.mendKeyword(...DECLARATION_KEYWORDS);
+      if (this.at(T.Prefix))
+        keep(
+          prefixes,
+          this.attempt(() => this.SUBRULE(this.prefix), resumesHere),
+        );
+      else if (this.at(T.Lookup))
+        keep(
+          lookups,
+          this.attempt(() => this.SUBRULE(this.lookup), resumesHere),
+        );
+      else if (this.at(T.Rule, T.Condition)) {
+        const rule = this.rule(++position);
+        if (this.problems.length === known) keep(rules, rule);
+      } else this.attempt(() => this.expect(() => false, '`RULE`, `CONDITION`, `PREFIX` or `LOOKUP`'), resumesHere);
+    }
+    return { prefixes, lookups, rules };
+  });
+
+  private atDeclaration(): boolean {
+    return isLandmark(this.peek, T.DeclarationStart);
+  }
+
+  private atSection(): boolean {
+    return isLandmark(this.peek, T.ClauseStart, T.Action, T.DeclarationStart) || this.atWindow();
+  }
+
+  private atWindow(): boolean {
+    return this.at(T.OpenBracket) && isAny(this.LA(2), T.WindowSize);
+  }
+
+  private atAction(): boolean {
+    return (
+      (this.at(T.New, T.Call) && isAny(this.LA(2), T.Name) && isAny(this.LA(3), T.OpenParen)) || this.atJoinedCall()
+    );
+  }
+
+  /** Reads a piece of a rule before `ACTION`, and makes sure that another follows. */
+  private section<Node>(read: () => Node, expected: string): Node | undefined {
+    return this.attempt(
+      () => {
+        const node = read();
+        if (this.at(EOF) || this.atAction() || this.atDeclaration()) this.reportMissingAction();
+        else {
+          this.mendKeyword(...SECTION_KEYWORDS);
+          this.expect(() => this.at(T.OpenBracket, ...SECTION_KEYWORDS), expected);
+        }
+        return node;
+      },
+      (open) =>
+        (open <= 0 && this.at(T.And) && startsCondition(this.peek, 1)) ||
+        (this.atSection() && (open <= 0 || !this.atWindow())),
+    );
+  }
+
+  private reportMissingAction(): void {
+    const last = T.spanOf(this.LA(0));
+    this.report({
+      ...error(
+        'missing-action',
+        'expected `ACTION` after this',
+        last,
+        'every rule has ACTION, even if nothing follows it',
+      ),
+      fix: { span: { start: last.end, end: last.end }, text: ' ACTION' },
+    });
+  }
+
+  private rule(position: number): RuleNode | undefined {
+    const first = this.LA(1);
+    this.declared.clear();
+    this.doubtfulSubtractions.length = 0;
+    const known = this.problems.length;
+    const name = this.at(T.Rule)
+      ? this.attempt(
+          () => this.ruleName(),
+          () => this.atDeclaration(),
+        )
+      : null;
+    if (!this.at(T.Condition)) return undefined;
+    this.skip();
+    const pattern = this.section(
+      () => this.SUBRULE(this.pattern),
+      '`->`, `AND`, `OR`, `AS`, a window, a clause or `ACTION`',
+    );
+    const clauses: Clauses = { window: null, partition: [], mode: null, latest: [], once: null };
+    if (this.at(T.OpenBracket)) this.clause(clauses);
+    const parts = this.condition();
+    while (this.at(T.OpenBracket, T.ClauseStart)) {
+      const read = this.clause(clauses);
+      if (!this.at(T.And)) continue;
+      const hint = 'move it up, straight after the pattern and its window';
+      if (read)
+        this.report(error('misplaced-condition', 'conditions come before the clauses', T.spanOf(this.LA(1)), hint));
+      this.condition();
+    }
+    const actions = this.actions();
+    if (this.problems.length === known) {
+      for (const { name, problem } of this.doubtfulSubtractions) if (!this.declared.has(name)) this.report(problem);
+    }
+    this.reportMisspeltTokens(first);
+    return pattern && { position, name: name ?? null, pattern, parts, ...clauses, actions, span: this.spanFrom(first) };
+  }
+
+  private ruleName(): Identifier {
+    this.CONSUME(T.Rule);
+    this.expect(
+      () => isWord(this.LA(1)) && (!this.at(T.Condition) || isAny(this.LA(2), T.Condition)),
+      'a name for the rule',
+    );
+    const name = identifierOf(this.CONSUME(T.Word));
+    this.mendKeyword(T.Condition);
+    this.expect(() => this.at(T.Condition), '`CONDITION`');
+    return name;
+  }
+
+  private reportMisspeltTokens(first: IToken): void {
+    for (let back = 0; this.LA(back) !== first; back--) {
+      const problem = misspeltToken(this.LA(back));
+      if (problem !== undefined) this.report(problem);
+    }
+  }
+
+  private condition(): PartNode[] {
+    const parts: WrittenPart[] = [];
+    while (this.at(T.And)) {
+      this.skip();
+      keep(
+        parts,
+        this.section(() => this.SUBRULE(this.part), 'an operator, a clause or `ACTION`'),
+      );
+    }
+    const or = parts.find(({ firstOr }) => firstOr)?.firstOr;
+    if (or !== undefined && parts.length > 1) {
+      const operands = parts.flatMap(({ alternatives }) => alternatives);
+      const operators = parts.flatMap(({ alternatives }) =>
+        alternatives.map((_, index) => (index === 0 ? 'AND' : 'OR')),
+      );
+      const hint = bothReadings(operands, operators.slice(1));
+      this.report(error('mixed-operators', '`AND` and `OR` are mixed without parentheses', T.spanOf(or), hint));
+    }
+    return parts.map(({ node }) => node);
+  }
+
+  /** Says whether the clause could be read. */
+  private clause(clauses: Clauses): boolean {
+    const first = this.LA(1);
+    const checkFirst = (taken: unknown, what: string, hint = 'keep one of them'): void => {
+      if (taken) this.report(error('repeated-clause', `a rule has only one ${what}`, T.spanOf(first), hint));
+    };
+    const read = (): true => {
+      if (this.at(T.OpenBracket)) {
+        checkFirst(clauses.window, 'window');
+        clauses.window = this.SUBRULE(this.window);
+      } else if (this.at(T.Partition)) {
+        checkFirst(clauses.partition.length, '`PARTITION BY`', 'list the properties with commas: PARTITION BY a, b');
+        clauses.partition = this.SUBRULE(this.partition);
+      } else if (this.at(T.Mode)) {
+        checkFirst(clauses.mode, '`MODE`');
+        clauses.mode = this.SUBRULE(this.mode);
+      } else if (this.at(T.Once)) {
+        checkFirst(clauses.once, '`ONCE`');
+        clauses.once = this.SUBRULE(this.once);
+      } else clauses.latest.push(this.SUBRULE(this.latest));
+      return true;
+    };
+    return this.section(read, 'a clause or `ACTION`') ?? false;
+  }
+
+  private actions(): ActionNode[] {
+    const actions: ActionNode[] = [];
+    if (this.at(T.Action)) this.skip();
+    while (!this.at(EOF, T.DeclarationStart)) {
+      const first = this.LA(1);
+      if (this.atMisspeltDeclaration()) break;
+      const resumesHere = (): boolean => this.LA(1) !== first && (this.atAction() || this.atDeclaration());
+      keep(
+        actions,
+        this.attempt(
+          () => (this.at(T.ClauseStart, T.OpenBracket) ? this.lateClause() : this.SUBRULE(this.action)),
+          resumesHere,
+        ),
+      );
+      if (this.at(T.Comma, T.Semicolon)) this.skip();
+    }
+    return actions;
+  }
+
+  private atMisspeltDeclaration(): boolean {
+    return !this.atJoinedCall() && this.keywordMeant(DECLARATION_KEYWORDS) !== undefined;
+  }
+
+  private lateClause(): never {
+    this.abandon({
+      ...unexpected(this.peek, 'an action'),
+      code: 'misplaced-clause',
+      hint: 'clauses come before ACTION',
+    });
+  }
+}
+
+function keep<Node>(nodes: Node[], node: Node | undefined): void {
+  if (node !== undefined) nodes.push(node);
+}

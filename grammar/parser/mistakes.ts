@@ -1,0 +1,132 @@
+// The catalogue of syntax errors: what to say about a token that does not belong where it stands.
+import { EOF, type IToken } from 'chevrotain';
+import type { Problem } from '../problem.js';
+import type { Span } from '../syntax.js';
+import * as T from '../tokens.js';
+import { nearestUnit } from '../units.js';
+import { isAny, isWord, type Peek } from './cursor.js';
+
+const WINDOW_HINT = 'write a window after the pattern, as in (A -> B)[WindowSize:5min]';
+const UNITS_HINT = 'the units are ms, s, min, h, d and events';
+
+/** Words of other query languages, and what stands for them here. */
+const FOREIGN_WORDS: ReadonlyMap<string, string> = new Map([
+  ['WITHIN', WINDOW_HINT],
+  ['WINDOW', WINDOW_HINT],
+  ['WINDOWSIZE', WINDOW_HINT],
+  ['FOLLOWED', 'write a sequence as A -> B'],
+  ['THEN', 'write a sequence as A -> B, and start the actions with ACTION'],
+  ['BETWEEN', 'write x >= 1 AND x <= 5'],
+  ['LIKE', 'use CONTAINS, STARTS, ENDS or MATCHES, as in CONTAINS(e.text, "disk")'],
+  ['CONTAINS', 'it is a function: CONTAINS(e.text, "disk")'],
+  ['MATCHES', 'it is a function: MATCHES(e.text, "^disk")'],
+]);
+
+export function error(code: string, message: string, span: Span, hint?: string): Problem {
+  return { severity: 'error', code, message, span, ...(hint !== undefined && { hint }) };
+}
+
+/** An error that is put right by writing `text` in its place. */
+export function replaceable(code: string, message: string, span: Span, text: string, hint?: string): Problem {
+  return { ...error(code, message, span, hint ?? `did you mean \`${text}\`?`), fix: { span, text } };
+}
+
+export function foreignSign(token: IToken, meant: string): Problem {
+  // `a&&b` must not become `aANDb`.
+  const text = /^[A-Z]/.test(meant) ? ` ${meant} ` : meant;
+  return replaceable(
+    'unknown-operator',
+    `\`${token.image}\` is not an operator`,
+    T.spanOf(token),
+    text,
+    `write \`${meant}\``,
+  );
+}
+
+/** A token that is wrong wherever it stands, though its meaning is clear enough to read on. */
+export function misspeltToken(token: IToken): Problem | undefined {
+  if (T.FOREIGN_SIGNS.has(token.image)) return foreignSign(token, token.tokenType.name);
+  if (token.tokenType !== T.Text || /^["']/.test(token.image)) return undefined;
+  const straight = `"${token.image.slice(1, -1)}"`;
+  const hint = `word processors put these in; write ${straight}`;
+  return replaceable('curly-quotes', 'a string needs straight quotes, not curly ones', T.spanOf(token), straight, hint);
+}
+
+export function unknownUnit(unit: IToken): Problem {
+  const message = `\`${unit.image}\` is not a unit`;
+  const meant = nearestUnit(unit.image);
+  return meant === undefined
+    ? error('unknown-unit', message, T.spanOf(unit), UNITS_HINT)
+    : replaceable('unknown-unit', message, T.spanOf(unit), meant);
+}
+
+export function missingUnit(numeral: IToken): Problem {
+  return error('missing-unit', `\`${numeral.image}\` needs a unit`, T.spanOf(numeral), UNITS_HINT);
+}
+
+/** The name that starts at this distance, if it runs on over hyphens as `max-rpm` does. */
+export function hyphenatedName(peek: Peek, first: number): Problem | undefined {
+  let text = peek(first).image;
+  let last = first;
+  for (; isAny(peek(last + 1), T.Minus) || isWord(peek(last + 1)) || isAny(peek(last + 1), T.Numeral); last++) {
+    if (!T.touches(peek(last), peek(last + 1))) break;
+    text += peek(last + 1).image;
+  }
+  if (!isWord(peek(first)) || !/-.*[^-]$/.test(text)) return undefined;
+  const span = T.spanOf(peek(first), peek(last));
+  const message = `a name cannot hold \`-\`, as ${text} does`;
+  return isAny(peek(first - 1), T.Rule, T.As, T.Prefix, T.Lookup)
+    ? replaceable('hyphen-in-name', message, span, text.replaceAll('-', '_'))
+    : replaceable('hyphen-in-name', message, span, `\`${text}\``, `put it in backticks: \`${text}\``);
+}
+
+/** Explains why the next token is not what the parser expected. */
+export function unexpected(peek: Peek, expected: string): Problem {
+  const token = peek(1);
+  if (token.tokenType === EOF) {
+    return error('unexpected-end', `expected ${expected}, but the rules end here`, T.spanOf(peek(0)));
+  }
+  if (token.tokenType === T.Unclosed) return unclosed(token);
+  const hyphenated = token.tokenType === T.Minus ? hyphenatedName(peek, 0) : undefined;
+  return (
+    hyphenated ??
+    error('unexpected-token', `expected ${expected}, but found ${describe(token)}`, T.spanOf(token), hintAt(peek))
+  );
+}
+
+function unclosed(token: IToken): Problem {
+  const [opener] = token.image;
+  if (opener === '{') {
+    const span = { start: token.startOffset, end: token.startOffset + 1 };
+    return error('unclosed-query', 'this query is never closed', span, 'end it with `}`');
+  }
+  const message = `this ${opener === '`' ? 'name' : 'string'} is never closed`;
+  const hint = /["'`]/.test(opener) ? `end it with ${opener}` : 'put it between straight quotes, not curly ones';
+  return error('unclosed-quote', message, T.spanOf(token), hint);
+}
+
+function describe({ image, tokenType }: IToken): string {
+  if (tokenType === T.Stray && /\p{C}/u.test(image)) {
+    return `the character U+${image.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
+  }
+  return image.length > 40 ? (tokenType.LABEL as string) : `\`${image}\``;
+}
+
+function hintAt(peek: Peek): string | undefined {
+  const [previous, token, next] = [peek(0), peek(1), peek(2)];
+  if (isAny(token, T.Not) && isAny(next, T.In)) return 'put NOT first, as in NOT x IN (1, 2)';
+  if (isAny(token, T.Star) && isAny(previous, T.OpenParen)) return 'name the alias whose events count, as in COUNT(e)';
+  if (isAny(token, T.OpenBracket) && isAny(previous, T.In)) return 'a list stands in parentheses: x IN (1, 2)';
+  if (isAny(token, T.Plus, T.Star, T.OpenBrace) && isAny(peek(-1), T.As)) return 'a count goes before AS: A+ AS a';
+  if (isAny(token, T.Numeral) && isAny(next, T.CloseBrace))
+    return 'a count is {n} or {n,}; for an upper bound, test COUNT(…)';
+  if (isAny(token, T.Numeral) && isAny(previous, T.OpenBracket)) return WINDOW_HINT;
+  if (isAny(token, T.Slash) && isAny(next, T.Star)) return 'a comment starts with # or //';
+  if (isAny(token, T.Minus) && isAny(next, T.Minus)) return 'a comment starts with # or //';
+  if (isAny(token, T.Minus) && isAny(next, T.Greater)) return 'write `->` without a space';
+  if (isAny(token, T.Colon) && isAny(peek(-1), T.OpenParen, T.Comma)) return 'an argument is written as name = value';
+  if (isAny(token, T.CloseParen) && isAny(previous, T.Comma)) return 'remove the comma before it';
+  if (isAny(token, T.Arrow)) return 'a sequence belongs in the pattern, before the window and the conditions';
+  if (isAny(token, T.Variable)) return 'variables with `?` belong in a LOOKUP; name an event with AS';
+  return FOREIGN_WORDS.get(token.image.toUpperCase());
+}

@@ -1,0 +1,163 @@
+import type { IToken } from 'chevrotain';
+import type { CountNode, NameNode, OperatorNode, PatternNode, Span, WindowNode } from '../syntax.js';
+import * as T from '../tokens.js';
+import { isNegation, startsCondition } from './cursor.js';
+import { ExpressionParser } from './expressions.js';
+import { error } from './mistakes.js';
+import { bothReadings } from './readings.js';
+
+const OPERATOR_KINDS: Readonly<Record<string, OperatorNode['kind']>> = { '->': 'sequence', AND: 'and', OR: 'or' };
+
+export abstract class PatternParser extends ExpressionParser {
+  protected readonly pattern = this.RULE('pattern', (): PatternNode => {
+    const first = this.LA(1);
+    const operands = [this.SUBRULE(this.patternOperand)];
+    const texts = [this.textFrom(first)];
+    const operators: IToken[] = [];
+    this.MANY({
+      GATE: () => this.depth > 0 || !this.at(T.And) || !startsCondition(this.peek, 1),
+      DEF: () => {
+        operators.push(this.CONSUME(T.PatternOperator));
+        const start = this.LA(1);
+        operands.push(this.SUBRULE2(this.patternOperand));
+        texts.push(this.textFrom(start));
+      },
+    });
+    if (operators.length === 0 || this.RECORDING_PHASE) return operands[0];
+    const node: OperatorNode = {
+      kind: OPERATOR_KINDS[operators[0].tokenType.name],
+      operands,
+      span: this.spanFrom(first),
+    };
+    this.checkOneOperator(operators, texts);
+    this.checkWindowIsNotOnLastOperand(node);
+    return node;
+  });
+
+  private checkOneOperator(operators: readonly IToken[], operands: readonly string[]): void {
+    const other = operators.find(({ tokenType }) => tokenType !== operators[0].tokenType);
+    if (other === undefined) return;
+    const message = `\`${operators[0].image}\` and \`${other.image}\` are mixed without parentheses`;
+    const hint = bothReadings(
+      operands,
+      operators.map(({ tokenType }) => tokenType.name),
+    );
+    this.report(error('mixed-operators', message, T.spanOf(other), hint));
+  }
+
+  /** In `A -> (B -> C)[…]` the window looks like the inner pattern's. A choice of types has no length to limit. */
+  private checkWindowIsNotOnLastOperand({ operands }: OperatorNode): void {
+    if (!this.at(T.OpenBracket) || this.LA(0).tokenType !== T.CloseParen) return;
+    const last = operands[operands.length - 1];
+    const inner = last.kind === 'operand' ? last.inner : last;
+    const isChoice = inner.kind === 'or' && inner.operands.every(({ kind }) => kind === 'type');
+    if (inner.kind !== 'type' && !isChoice) this.reportInnerWindow(T.spanOf(this.LA(1)));
+  }
+
+  private reportInnerWindow(span: Span): void {
+    const hint = 'put the whole pattern in parentheses before the window, or wait with FOR, as in A -> NOT B FOR 5min';
+    this.report(error('inner-window', 'a window belongs to the whole rule, not to a part of its pattern', span, hint));
+  }
+
+  private readonly patternOperand = this.RULE('patternOperand', (): PatternNode => {
+    const first = this.LA(1);
+    const negated = this.OPTION({ GATE: () => isNegation(this.peek, 1), DEF: () => this.CONSUME(T.Not) }) !== undefined;
+    if (isNegation(this.peek, 1))
+      this.abandon(error('double-negation', '`NOT` cannot stand inside `NOT`', T.spanOf(this.LA(1))));
+    const inner = this.at(T.OpenParen) ? this.SUBRULE(this.group) : this.type();
+    const count = this.OPTION2(() => this.SUBRULE(this.count)) ?? null;
+    const alias = this.OPTION3(() => this.SUBRULE(this.alias)) ?? null;
+    const wait =
+      this.OPTION4(() => {
+        this.CONSUME(T.For);
+        return this.SUBRULE(this.duration);
+      }) ?? null;
+    const span = this.spanFrom(first);
+    if (this.at(T.OpenBracket) && (this.depth > 0 || this.patternGoesOnAfterWindow())) {
+      this.reportInnerWindow(this.SUBRULE(this.window).span);
+    }
+    this.mendFatArrow(T.Arrow);
+    return negated || count || alias || wait ? { kind: 'operand', negated, inner, count, alias, wait, span } : inner;
+  });
+
+  private patternGoesOnAfterWindow(): boolean {
+    let close = 2;
+    while (close < T.WINDOW_TOKENS + 2 && this.LA(close).tokenType !== T.CloseBracket) close++;
+    return this.LA(close).tokenType === T.CloseBracket && [T.Arrow, T.Or].includes(this.LA(close + 1).tokenType);
+  }
+
+  private type(): PatternNode {
+    const name = this.name('an event type');
+    return { kind: 'type', name, span: name.span };
+  }
+
+  private readonly group = this.RULE('group', (): PatternNode => {
+    const opener = this.CONSUME(T.OpenParen);
+    const inner = this.nested(() => this.SUBRULE(this.pattern));
+    if (this.at(T.Dot, T.Equal, T.Unequal, T.Less, T.AtMost, T.Greater, T.AtLeast, T.Is, T.In)) {
+      const hint = 'conditions follow the pattern and its window: (A AS a -> B)[WindowSize:5min] AND a.x > 1';
+      this.abandon(
+        error(
+          'misplaced-condition',
+          'a condition cannot stand inside a pattern',
+          T.spanOf(this.LA(0), this.LA(1)),
+          hint,
+        ),
+      );
+    }
+    this.closeParen(opener, '`->`, `AND`, `OR`, `AS` or `)`');
+    return inner;
+  });
+
+  private readonly count = this.RULE(
+    'count',
+    (): CountNode =>
+      this.OR<CountNode>([
+        { ALT: () => ({ kind: 'atLeast', amount: 0, span: T.spanOf(this.CONSUME(T.Star)) }) },
+        { ALT: () => ({ kind: 'atLeast', amount: 1, span: T.spanOf(this.CONSUME(T.Plus)) }) },
+        {
+          ALT: () => {
+            const first = this.CONSUME(T.OpenBrace);
+            const amount = Number(this.CONSUME(T.Numeral).image);
+            const kind = this.OPTION(() => this.CONSUME(T.Comma)) ? 'atLeast' : 'exactly';
+            this.CONSUME(T.CloseBrace);
+            const span = this.spanFrom(first);
+            if (!this.RECORDING_PHASE && (!Number.isInteger(amount) || (amount === 0 && kind === 'exactly'))) {
+              this.report(
+                error('bad-count', 'a count is a whole number from 1', span, 'for no such event, write NOT A'),
+              );
+            }
+            return { kind, amount, span };
+          },
+        },
+      ]),
+  );
+
+  /** One type, or a choice of them in parentheses. */
+  protected readonly types = this.RULE('types', (): NameNode[] => {
+    const opener = this.OPTION(() => this.CONSUME(T.OpenParen));
+    const types = [this.name('an event type')];
+    if (opener === undefined) return types;
+    this.MANY(() => {
+      this.CONSUME(T.Or);
+      types.push(this.name('an event type'));
+    });
+    this.closeParen(opener, '`OR` or `)`');
+    return types;
+  });
+
+  protected readonly window = this.RULE('window', (): WindowNode => {
+    const first = this.CONSUME(T.OpenBracket);
+    this.keyword(T.WindowSize);
+    this.CONSUME(T.Colon);
+    const size = this.SUBRULE(this.size);
+    const step = this.OPTION(() => {
+      this.CONSUME(T.Comma);
+      this.keyword(T.StepSize);
+      this.CONSUME2(T.Colon);
+      return this.SUBRULE2(this.size);
+    });
+    this.CONSUME(T.CloseBracket, { ERR_MSG: step ? '`]`' : '`,` or `]`' });
+    return { size, step: step ?? null, span: this.spanFrom(first) };
+  });
+}
