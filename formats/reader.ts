@@ -46,6 +46,10 @@ export interface ReadOptions {
   readonly limits?: InputLimits;
   /** Reads a local file that the input refers to, such as a JSON-LD context, relative to the input. */
   readonly readRelative?: (reference: string) => Promise<string>;
+  /** Gives an RDF document's text again. With it, a rejection also has the triples that no rule reaches. */
+  readonly reread?: () => Iterable<string> | AsyncIterable<string>;
+  /** Keeps this input's blank nodes apart from those of other inputs: letters and digits. */
+  readonly blankScope?: string;
 }
 
 /** Something read, with where it stands in the input. */

@@ -1,3 +1,4 @@
+import type { RdfFormat } from './rdf/syntaxes.js';
 import type { CreateReader } from './reader.js';
 
 export interface InputFormat {
@@ -9,7 +10,19 @@ export interface InputFormat {
   load(): Promise<CreateReader>;
 }
 
+function rdfFormat(name: RdfFormat, extensions: string[], contentTypes: string[]): InputFormat {
+  return { name, extensions, contentTypes, load: async () => (await import('./rdf/reader.js')).loadRdfReader(name) };
+}
+
 export const INPUT_FORMATS: readonly InputFormat[] = [
+  rdfFormat('ntriples', ['nt', 'ntriples', 'n-triples'], ['application/n-triples']),
+  rdfFormat('nquads', ['nq', 'nquads', 'n-quads'], ['application/n-quads']),
+  rdfFormat('turtle', ['ttl', 'turtle', 'n3'], ['text/turtle', 'application/x-turtle', 'text/n3']),
+  rdfFormat('trig', ['trig'], ['application/trig']),
+  rdfFormat('rdf', [], []),
+  rdfFormat('jsonld', ['jsonld', 'json-ld'], ['application/ld+json']),
+  rdfFormat('ndjsonld', ['ndjsonld', 'jsonldl', 'jsonld-lines'], ['application/x-ld+ndjson']),
+  rdfFormat('rdfxml', ['rdf', 'owl', 'rdfs', 'xml', 'rdfxml', 'rdf-xml'], ['application/rdf+xml']),
   {
     name: 'csv',
     extensions: ['csv', 'tsv'],

@@ -1,0 +1,38 @@
+import type { ReadOptions } from '../reader.js';
+
+interface ContextDocument {
+  readonly documentUrl: string;
+  readonly document: unknown;
+}
+
+const ADDRESS = /^(?:[a-z][a-z\d+.-]+:)?\/\//i;
+
+/** Reads the contexts that JSON-LD refers to from files. An address stands for the file named as its last segment. */
+export class LocalContexts {
+  /** Why a context could not be read. The JSON-LD library buries this in an error of its own. */
+  failure: string | null = null;
+  private readonly texts = new Map<string, string>();
+
+  constructor(private readonly readRelative: ReadOptions['readRelative']) {}
+
+  async load(reference: string): Promise<ContextDocument> {
+    const file = fileOf(reference);
+    try {
+      if (this.readRelative === undefined) throw new Error('this input has no files beside it');
+      const text = this.texts.get(file) ?? (await this.readRelative(file));
+      this.texts.set(file, text);
+      return { documentUrl: reference, document: JSON.parse(text) };
+    } catch (error) {
+      const reason = error instanceof SyntaxError ? `${file} is no JSON` : (error as Error).message;
+      this.failure =
+        `the context ${reference} cannot be read (${reason}). Contexts are never fetched: save it as ${file} ` +
+        'beside the input, or write it into the input';
+      throw error;
+    }
+  }
+}
+
+function fileOf(reference: string): string {
+  if (reference.startsWith('file://')) return reference.slice('file://'.length);
+  return ADDRESS.test(reference) ? (/([^/]+)\/*$/.exec(reference.split(/[?#]/)[0])?.[1] ?? '') : reference;
+}

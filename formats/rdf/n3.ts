@@ -1,0 +1,136 @@
+// Drives the n3 parser synchronously, with terms that cost next to nothing.
+import { Parser, type ParserOptions } from 'n3';
+import { BlankNames } from '../../runtime/rdf/blanks.js';
+import { LANG_STRING, type Triple, type TripleSink, tripleTermOf, XSD_STRING } from '../../runtime/rdf/triple.js';
+
+/** `any` is the four syntaxes at once. */
+export type N3Syntax = 'N-Triples' | 'N-Quads' | 'Turtle' | 'TriG' | 'any';
+
+export interface SyntaxFault {
+  readonly message: string;
+  readonly line: number;
+}
+
+interface Term {
+  readonly id: string;
+  readonly datatype: string | null;
+  readonly language: string;
+  readonly line: number;
+}
+
+interface Token {
+  readonly type: string;
+  readonly line: number;
+}
+
+/** The part of n3's interface that its published types lack. */
+interface ObservedParser {
+  parse(
+    input: { on(event: string, listener: (chunk?: string) => void): void },
+    callbacks: {
+      onQuad(error: (Error & { context?: { line: number } }) | null, triple: Triple | null): void;
+      onToken(token: Token): void;
+      onTokenEnd?(token: Token): void;
+    },
+  ): void;
+}
+
+export class N3Driver {
+  /** The first syntax error since `start`. Nothing is read after it. */
+  fault: SyntaxFault | null = null;
+  /** The line of the latest token. */
+  line = 0;
+  /** Whether a statement since `start` went on past the end of a line. */
+  spansLines = false;
+  private linesBefore = 0;
+  private inStatement = false;
+  private listeners: Record<string, (chunk?: string) => void> = {};
+  private readonly parser: ObservedParser;
+
+  constructor(
+    syntax: N3Syntax,
+    private readonly sink: TripleSink,
+    blankScope?: string,
+  ) {
+    const factory = this.createFactory(new BlankNames(blankScope)) as ParserOptions['factory'];
+    const format = syntax === 'any' ? undefined : syntax;
+    this.parser = new Parser({ format, factory, blankNodePrefix: '_:' }) as unknown as ObservedParser;
+  }
+
+  start(linesBefore: number): void {
+    this.fault = null;
+    this.linesBefore = linesBefore;
+    this.spansLines = this.inStatement = false;
+    const { sink } = this;
+    const on = (event: string, listener: (chunk?: string) => void): void => {
+      this.listeners[event] = listener;
+    };
+    this.parser.parse(
+      { on },
+      {
+        onQuad: (error, triple) => {
+          if (triple) sink.add(triple);
+          else if (error) this.fail(error.message, error.context?.line ?? 1);
+        },
+        onToken: (token) => this.follow(token),
+        onTokenEnd: sink.endStatement && ((token) => this.announceEnd(token)),
+      },
+    );
+  }
+
+  write(chunk: string): void {
+    this.listeners.data(chunk);
+  }
+
+  end(): void {
+    this.listeners.end();
+  }
+
+  private follow({ type, line }: Token): void {
+    if (this.inStatement && this.line !== this.linesBefore + line) this.spansLines = true;
+    this.line = this.linesBefore + line;
+    this.inStatement = type !== '.';
+  }
+
+  private announceEnd({ type }: Token): void {
+    if (this.fault !== null) return;
+    if (type === '.') this.sink.endStatement?.();
+    else if (type === '}') this.sink.endGraph?.();
+  }
+
+  private fail(message: string, line: number): void {
+    this.fault ??= { message: message.replace(/ on line \d+\.$/, '').slice(0, 200), line: this.linesBefore + line };
+  }
+
+  private createFactory(blanks: BlankNames): unknown {
+    const term = (id: string, datatype: string | null, language: string): Term => ({
+      id,
+      datatype,
+      language,
+      line: this.line,
+    });
+    const asTerm = (part: Term | Triple): Term => ('id' in part ? part : term(tripleTermOf(part), null, ''));
+    return {
+      defaultGraph: () => term('', null, ''),
+      namedNode: (iri: string) => term(iri, null, ''),
+      blankNode: (label?: string) => term(label === undefined ? blanks.anonymous() : blanks.labelled(label), null, ''),
+      literal: (text: string, kind?: string | Term): Term => {
+        if (kind === undefined) return term(text, XSD_STRING, '');
+        if (typeof kind === 'string') return term(text, LANG_STRING, kind);
+        return kind.language === '' ? term(text, kind.id, '') : term(text, LANG_STRING, kind.language);
+      },
+      quad: (subject: Term, predicate: Term, object: Term | Triple, graph: Term): Triple => {
+        const { id, datatype, language } = asTerm(object);
+        return {
+          subject: subject.id,
+          predicate: predicate.id,
+          object: id,
+          datatype,
+          language,
+          graph: graph.id,
+          line: subject.line,
+        };
+      },
+    };
+  }
+}

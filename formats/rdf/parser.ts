@@ -1,0 +1,17 @@
+// What every RDF syntax implements: chunks of text go in, triples come out.
+import type { TripleSink } from '../../runtime/rdf/triple.js';
+import type { InputRejection, ReadOptions } from '../reader.js';
+
+export interface ParseOptions extends Pick<ReadOptions, 'file' | 'limits' | 'readRelative' | 'blankScope'> {
+  readonly stream?: boolean;
+  /** Takes a line that cannot be read, in formats where that costs only the line. */
+  readonly reject: (rejection: InputRejection) => void;
+}
+
+/** Each call is awaited before the next. Both throw `InputError` where the rest of the input cannot be read. */
+export interface TripleParser {
+  write(chunk: string): void | Promise<void>;
+  end(): void | Promise<void>;
+}
+
+export type CreateParser = (options: ParseOptions, sink: TripleSink) => TripleParser;

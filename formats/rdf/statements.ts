@@ -1,0 +1,96 @@
+// N-Triples and N-Quads, in which a bad line costs only itself.
+import type { Triple, TripleSink } from '../../runtime/rdf/triple.js';
+import { type LineSink, LineSplitter, tooLarge } from '../lines.js';
+import { DEFAULT_INPUT_LIMITS, Fault, rejectionOf } from '../reader.js';
+import { N3Driver } from './n3.js';
+import type { ParseOptions, TripleParser } from './parser.js';
+
+export class StatementParser implements TripleParser {
+  /** How many lines it has read. */
+  lines = 0;
+  private readonly driver: N3Driver;
+  private readonly maxLength: number;
+  private splitter: LineSplitter | null = null;
+  private triples: Triple[] = [];
+
+  constructor(
+    protected readonly options: ParseOptions,
+    protected readonly sink: TripleSink,
+  ) {
+    this.driver = new N3Driver('N-Quads', { add: (triple) => this.triples.push(triple) }, options.blankScope);
+    this.maxLength = (options.limits ?? DEFAULT_INPUT_LIMITS).eventSize;
+  }
+
+  /** The whole lines in a chunk are parsed at once. Only its ragged edges, and chunks with a fault, go line by line. */
+  write(chunk: string): void {
+    const start = this.splitter === null ? 0 : chunk.indexOf('\n') + 1;
+    const end = chunk.lastIndexOf('\n') + 1;
+    if (end > 0) {
+      this.splitter?.write(chunk.slice(0, start));
+      this.splitter = null;
+      if (start < end) this.readBlock(chunk.slice(start, end));
+    }
+    if (end === chunk.length) return;
+    this.splitter ??= this.createSplitter();
+    this.splitter.write(chunk.slice(end));
+  }
+
+  end(): void {
+    this.splitter?.end();
+  }
+
+  protected readBlock(block: string): void {
+    if (block.length <= this.maxLength && this.parse(block) === null) {
+      this.lines = this.driver.line - 1;
+      this.deliver();
+    } else this.readByLine(block);
+  }
+
+  protected readByLine(block: string): void {
+    this.createSplitter().write(block);
+  }
+
+  protected readLine(text: string): void {
+    const fault = this.parse(text);
+    if (fault === null) this.deliver();
+    else this.reject(fault, text, this.lines + 1);
+  }
+
+  /** Leaves the triples for `deliver`. */
+  protected parse(text: string): Fault | null {
+    const { driver } = this;
+    this.triples = [];
+    driver.start(this.lines);
+    driver.write(text);
+    driver.end();
+    if (driver.fault === null && !driver.spansLines) return null;
+    const isCutShort = driver.fault === null || driver.fault.message.endsWith(' eof');
+    return new Fault(
+      'malformed',
+      `syntax error: ${isCutShort ? 'the line ends before its statement' : driver.fault.message}`,
+    );
+  }
+
+  protected deliver(): void {
+    const { sink } = this;
+    for (const triple of this.triples) {
+      sink.add(triple);
+      sink.endStatement?.();
+    }
+  }
+
+  protected reject(fault: Fault, text: string, line: number): void {
+    this.options.reject(rejectionOf({ file: this.options.file, line, text }, fault));
+  }
+
+  private createSplitter(): LineSplitter {
+    const sink: LineSink = {
+      line: (text) => {
+        this.readLine(text);
+        this.lines++;
+      },
+      tooLong: (start) => this.reject(tooLarge(this.maxLength), start, ++this.lines),
+    };
+    return new LineSplitter(sink, this.maxLength);
+  }
+}

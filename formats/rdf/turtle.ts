@@ -1,0 +1,34 @@
+import type { TripleSink } from '../../runtime/rdf/triple.js';
+import { InputError } from '../reader.js';
+import { N3Driver, type N3Syntax } from './n3.js';
+import type { ParseOptions, TripleParser } from './parser.js';
+
+/** Turtle and TriG, in which a syntax error ends the reading. */
+export class TurtleParser implements TripleParser {
+  private readonly driver: N3Driver;
+
+  constructor(
+    syntax: N3Syntax,
+    private readonly options: ParseOptions,
+    sink: TripleSink,
+    linesBefore = 0,
+  ) {
+    this.driver = new N3Driver(syntax, sink, options.blankScope);
+    this.driver.start(linesBefore);
+  }
+
+  write(chunk: string): void {
+    this.driver.write(chunk);
+    this.check();
+  }
+
+  end(): void {
+    this.driver.end();
+    this.check();
+  }
+
+  private check(): void {
+    const { fault } = this.driver;
+    if (fault !== null) throw new InputError(`syntax error: ${fault.message}`, this.options.file, fault.line);
+  }
+}

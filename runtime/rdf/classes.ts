@@ -1,0 +1,74 @@
+import { matchesTerm, type Name, type Path } from '../../values/name.js';
+import type { KnowledgeSource } from '../knowledge/source.js';
+import { termOfIri } from './terms.js';
+
+export interface ClassOptions {
+  readonly needs: {
+    readonly types: readonly Name[];
+    pathsFor(classes: readonly string[]): readonly Path[];
+  };
+  readonly knowledge?: KnowledgeSource;
+  /** Hears of each type that the input has, possibly more than once. */
+  readonly onType?: (term: string) => void;
+}
+
+/** What a node's types mean to the rules. Nodes with the same types share one. */
+export interface Typing {
+  readonly types: readonly string[];
+  /** Whether a rule names one of the types, or a superclass. */
+  readonly isNamed: boolean;
+  /** The paths that rules may read from such an event, and by a path's id its place among them. */
+  readonly paths: readonly Path[];
+  readonly placeOfPath: ReadonlyMap<number, number>;
+  readonly withType: Map<string, Typing>;
+}
+
+const MAX_CACHED = 10_000;
+
+/** Resolves each combination of types once. */
+export class Classes {
+  private root: Typing;
+  private count = 0;
+  private schemaVersion: number | undefined;
+
+  constructor(private readonly options: ClassOptions) {
+    this.schemaVersion = options.knowledge?.schemaVersion;
+    this.root = this.resolve([]);
+  }
+
+  get untyped(): Typing {
+    const version = this.options.knowledge?.schemaVersion;
+    if (this.count > MAX_CACHED || version !== this.schemaVersion) {
+      this.count = 0;
+      this.schemaVersion = version;
+      this.root = this.resolve([]);
+    }
+    return this.root;
+  }
+
+  extend(typing: Typing, iri: string): Typing {
+    let extended = typing.withType.get(iri);
+    if (extended === undefined) {
+      const copy = structuredClone(iri);
+      const term = termOfIri(copy);
+      this.options.onType?.(term);
+      extended = typing.types.includes(term) ? typing : this.resolve([term, ...typing.types]);
+      typing.withType.set(copy, extended);
+    }
+    return extended;
+  }
+
+  private resolve(types: readonly string[]): Typing {
+    const { needs, knowledge } = this.options;
+    const classes = knowledge?.classesOf(types, []) ?? types;
+    const paths = needs.pathsFor(classes);
+    this.count++;
+    return {
+      types,
+      isNamed: needs.types.some((name) => classes.some((term) => matchesTerm(name, term))),
+      paths,
+      placeOfPath: new Map(paths.map((path, place) => [path.id, place])),
+      withType: new Map(),
+    };
+  }
+}

@@ -1,0 +1,112 @@
+import type { Path } from '../../values/name.js';
+import type { Value } from '../../values/value.js';
+import type { Unfinished } from '../event.js';
+import { Label } from './encoder.js';
+import type { EventFinder, RdfEvent, RdfSink } from './finder.js';
+import { Kind, NO_EDGE } from './graph.js';
+import { termOfIri } from './terms.js';
+import type { Texts } from './texts.js';
+import type { Fault } from './times.js';
+import { type Excerpt, Transcript } from './transcript.js';
+import { nodeText, type TripleSink } from './triple.js';
+
+/** Sends the document's triples once more. */
+export type Replay = (sink: TripleSink) => Promise<void>;
+
+/** Bounds the memory for the texts of rejected events. More take another reading. */
+const REJECTIONS_PER_REPLAY = 500_000;
+/** Bounds the other nodes whose triples are written with a rejected event. */
+const MAX_LINKED = 1000;
+
+/** Most ids are never read, so they stay outside the heap. */
+class NodeId {
+  constructor(
+    private readonly texts: Texts,
+    private readonly node: number,
+  ) {}
+
+  toString(): string {
+    return termOfIri(this.texts.text(this.node));
+  }
+}
+
+/** Reads from the document's graph when asked. */
+class DocumentEvent implements RdfEvent {
+  constructor(
+    private readonly finder: EventFinder,
+    private readonly node: number,
+    readonly time: number,
+    readonly types: readonly string[],
+  ) {}
+
+  get id(): NodeId {
+    return new NodeId(this.finder.graph.texts, this.node);
+  }
+
+  get isNode(): boolean {
+    return true;
+  }
+
+  get isGraph(): boolean {
+    return true;
+  }
+
+  get file(): string {
+    return this.finder.options.file;
+  }
+
+  get line(): number {
+    return this.finder.graph.line(this.node);
+  }
+
+  get text(): string {
+    return briefText(this.finder, this.node);
+  }
+
+  read(path: Path): Value | Unfinished {
+    return this.finder.read(this.node, path);
+  }
+}
+
+/**
+ * Hands over the events of a document whose triples the finder has all taken, in the order of their first mention.
+ * Triples that no rule reaches were dropped, so a rejection has its event's whole text only with `replay`.
+ */
+export async function finishDocument(finder: EventFinder, sink: RdfSink, replay?: Replay): Promise<void> {
+  const reject = (node: number, fault: Fault, text: string): void =>
+    sink.reject({ ...fault, file: finder.options.file, line: finder.graph.line(node), text });
+  const refused: { node: number; fault: Fault }[] = [];
+  finder.find({
+    event: (node, time, { types }) => sink.event(new DocumentEvent(finder, node, time, types)),
+    fault: (node, fault) => (replay ? refused.push({ node, fault }) : reject(node, fault, briefText(finder, node))),
+  });
+  while (replay !== undefined && refused.length > 0) {
+    const batch = refused.splice(0, REJECTIONS_PER_REPLAY);
+    const transcript = new Transcript((triples) => finder.textOf(triples));
+    const excerpts = batch.map(({ node }) => excerptOf(finder, node, transcript));
+    await replay(transcript);
+    for (const [at, { node, fault }] of batch.entries()) reject(node, fault, excerpts[at].text());
+  }
+}
+
+function briefText(finder: EventFinder, node: number): string {
+  return `# ${nodeText(finder.graph.texts.text(node))}`;
+}
+
+/** The event's triples, those of the nodes that rules reach from it, and those about its graph's name. */
+function excerptOf({ graph }: EventFinder, event: number, transcript: Transcript): Excerpt {
+  const name = graph.graphOf(event);
+  const nodes = new Set([event, ...(name < 0 ? [] : [name])]);
+  const labels = new Set<number>();
+  for (const node of nodes) {
+    // Each step is taken from one node only, so a chain of events is not followed to its end.
+    const taken = new Set(labels);
+    for (let edge = graph.firstEdge(node); edge !== NO_EDGE && nodes.size < MAX_LINKED; edge = graph.nextEdge(edge)) {
+      if (graph.kind(edge) !== Kind.node || graph.label(edge) < Label.time || taken.has(graph.label(edge))) continue;
+      labels.add(graph.label(edge));
+      nodes.add(graph.value(edge));
+    }
+  }
+  const names = [...nodes].map((node) => graph.texts.text(node));
+  return transcript.ask(name < 0 ? '' : graph.texts.text(name), names, graph.line(event));
+}

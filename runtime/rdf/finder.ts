@@ -1,0 +1,134 @@
+// Decides which nodes of a graph are events.
+import type { Path } from '../../values/name.js';
+import type { Value } from '../../values/value.js';
+import type { SourceEvent, Unfinished } from '../event.js';
+import { Classes, type ClassOptions, type Typing } from './classes.js';
+import { Encoder, Label } from './encoder.js';
+import { type Graph, Mark, NO_EDGE } from './graph.js';
+import { PathFollower } from './paths.js';
+import { Predicates } from './predicates.js';
+import { type Reach, type ReachOptions, reachOf } from './reach.js';
+import { type Fault, type OtherTimeReader, readEpochMilliseconds, Times, type Timing } from './times.js';
+import { nodeText, nquadsText, type Triple } from './triple.js';
+
+export type RdfOptions = ReachOptions &
+  ClassOptions & {
+    readonly needs: { readonly anyType: boolean };
+    /** The input's name. */
+    readonly file: string;
+    /** Without it, numbers are epoch milliseconds. */
+    readonly readOtherTime?: OtherTimeReader;
+    /** Writes a triple of a rejected event. Without it, as N-Quads. */
+    readonly writeTriple?: (triple: Triple) => string;
+    /** Hears of each property that the input has, possibly more than once. */
+    readonly onProperty?: (term: string) => void;
+  };
+
+interface Placed {
+  readonly file: string;
+  readonly line: number;
+  readonly text: string;
+}
+
+export interface RdfEvent extends SourceEvent, Placed {}
+export interface RdfRejection extends Fault, Placed {}
+
+export interface RdfSink {
+  event(event: RdfEvent): void;
+  reject(rejection: RdfRejection): void;
+}
+
+export interface Verdicts {
+  event(node: number, time: number, typing: Typing): void;
+  fault(node: number, fault: Fault): void;
+}
+
+export const NO_TIME: Fault = { cause: 'no-time', message: 'it has no time (--time names the property that holds it)' };
+
+export class EventFinder {
+  readonly reach: Reach;
+  readonly predicates: Predicates;
+  readonly classes: Classes;
+  readonly encoder: Encoder;
+  readonly graph: Graph;
+  readonly follower: PathFollower;
+  readonly times: Times;
+
+  constructor(readonly options: RdfOptions) {
+    this.reach = reachOf(options);
+    this.predicates = new Predicates(this.reach, options.onProperty);
+    this.classes = new Classes(options);
+    this.encoder = new Encoder(this.predicates);
+    this.graph = this.encoder.graph;
+    this.follower = new PathFollower(this.graph);
+    const { readOtherTime = readEpochMilliseconds } = options;
+    this.times = new Times(this.graph, this.follower, this.reach.timeRoute, readOtherTime);
+  }
+
+  clear(): void {
+    this.encoder.clear();
+    this.follower.forget();
+  }
+
+  /** Judges the subjects that `isWanted` accepts, in the order of their first mention. */
+  find(verdicts: Verdicts, isWanted?: (node: number) => boolean): void {
+    const { graph } = this;
+    const bareNames: number[] = [];
+    for (let index = 0; index < graph.subjectCount; index++) {
+      const node = graph.subject(index);
+      const typing = this.typingOf(node);
+      if (isWanted !== undefined && !isWanted(node)) continue;
+      const isBareName = graph.isMarked(node, Mark.graphName) && !graph.isMarked(node, Mark.inOwnGraph);
+      if (isBareName && typing.types.length === 0) bareNames.push(node);
+      else this.judge(node, typing, verdicts);
+    }
+    // Such a name is merely the time of its graph's events, if there are any.
+    for (const name of bareNames) {
+      if (!graph.isMarked(name, Mark.hasEvent)) this.judge(name, this.classes.untyped, verdicts);
+    }
+  }
+
+  read(node: number, path: Path): Value | Unfinished {
+    return this.follower.read(node, this.reach.routes[path.id]);
+  }
+
+  textOf(triples: readonly Triple[]): string {
+    return triples.map(this.options.writeTriple ?? nquadsText).join('\n');
+  }
+
+  private typingOf(node: number): Typing {
+    const { graph, classes } = this;
+    let typing = classes.untyped;
+    for (let edge = graph.firstEdge(node); edge !== NO_EDGE; edge = graph.nextEdge(edge)) {
+      if (graph.label(edge) === Label.type) typing = classes.extend(typing, this.follower.text(graph.value(edge)));
+    }
+    return typing;
+  }
+
+  private judge(node: number, typing: Typing, verdicts: Verdicts): void {
+    const { graph } = this;
+    if (!typing.isNamed && graph.isMarked(node, Mark.time)) return;
+    const name = graph.graphOf(node);
+    const timing = this.times.own(node) ?? this.borrowedTime(node, name, typing);
+    if (timing === null) return;
+    if (typeof timing === 'number') verdicts.event(node, timing, typing);
+    else if (typing.isNamed || this.options.needs.anyType) {
+      verdicts.fault(node, { cause: timing.cause, message: `${nodeText(graph.texts.text(node))}: ${timing.message}` });
+    }
+    if (name >= 0) graph.mark(name, Mark.hasEvent);
+  }
+
+  private borrowedTime(node: number, name: number, { isNamed, types }: Typing): Timing {
+    const takesGraphTime = name >= 0 && (isNamed || (types.length > 0 && !this.hasTimedNode(name)));
+    const timing = takesGraphTime ? this.times.ofGraph(name) : null;
+    return isNamed ? (timing ?? this.times.onlyDateTime(node) ?? NO_TIME) : timing;
+  }
+
+  private hasTimedNode(name: number): boolean {
+    const { graph } = this;
+    return (
+      graph.isMarked(name, Mark.hasTimedNode) ||
+      (graph.isMarked(name, Mark.inOwnGraph) && this.times.own(name) !== null)
+    );
+  }
+}

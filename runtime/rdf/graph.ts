@@ -1,0 +1,172 @@
+import { withRoom } from './columns.js';
+import { type TextColumns, Texts } from './texts.js';
+
+/** What an edge's value is. The first three are ids of texts. */
+export const Kind = { node: 0, text: 1, bigint: 2, number: 3, boolean: 4, dateTime: 5, otherTime: 6 } as const;
+
+/** What is known of a node, as bits. */
+export const Mark = {
+  /** Another node has its time from it. */
+  time: 1,
+  graphName: 2,
+  /** On a graph's name: the graph has triples about it. */
+  inOwnGraph: 4,
+  /** On a graph's name: a node of the graph has a time of its own. */
+  hasTimedNode: 8,
+  /** On a graph's name: another node of the graph is an event, or was refused as one. */
+  hasEvent: 16,
+} as const;
+
+export const DEFAULT_SCOPE = 0;
+/** The scope of texts that are no nodes. */
+export const TEXT_SCOPE = -1;
+/** Edges are numbered from 1. */
+export const NO_EDGE = 0;
+
+export interface GraphColumns {
+  readonly texts: TextColumns;
+  readonly nodes: Int32Array;
+  readonly links: Int32Array;
+  readonly values: Float64Array;
+  readonly subjects: Int32Array;
+}
+
+// The fields of a node, and of an edge in `links`.
+const LAST_EDGE = 0;
+const LINE = 1;
+const MARKS = 2;
+const NODE_FIELDS = 3;
+const PREVIOUS = 0;
+const TAG = 1;
+const LINK_FIELDS = 2;
+
+const KIND_BITS = 3;
+const KIND_MASK = 2 ** KIND_BITS - 1;
+/** Inputs restate shared nodes with every event. Looking this far back keeps those from growing. */
+const REPEAT_SEARCH = 16;
+
+/**
+ * The triples that rules can reach, in typed arrays. Each node has a chain of labelled edges, newest first. A node
+ * belongs to a scope, so that messages do not mix: the default one, or its message's own node plus one.
+ */
+export class Graph {
+  readonly texts = new Texts();
+  subjectCount = 0;
+  private subjects = new Int32Array(16);
+  private nodes = new Int32Array(16 * NODE_FIELDS);
+  private edgeCount = 1;
+  private links = new Int32Array(64 * LINK_FIELDS);
+  private values = new Float64Array(64);
+
+  get columns(): GraphColumns {
+    const { texts, nodes, links, values } = this;
+    return { texts: texts.columns, nodes, links, values, subjects: this.subjects.subarray(0, this.subjectCount) };
+  }
+
+  node(name: string, scope: number): number {
+    const node = this.texts.intern(name, scope);
+    this.nodes = withRoom(this.nodes, (node + 1) * NODE_FIELDS);
+    return node;
+  }
+
+  /** Notes that the node is a triple's subject on this line. */
+  mention(node: number, line: number): void {
+    if (this.line(node) !== 0) return;
+    this.nodes[node * NODE_FIELDS + LINE] = line;
+    this.subjects = withRoom(this.subjects, this.subjectCount + 1);
+    this.subjects[this.subjectCount++] = node;
+  }
+
+  /** Subjects are in the order of their first mention. */
+  subject(index: number): number {
+    return this.subjects[index];
+  }
+
+  line(node: number): number {
+    return this.nodes[node * NODE_FIELDS + LINE];
+  }
+
+  mark(node: number, marks: number): void {
+    this.nodes[node * NODE_FIELDS + MARKS] |= marks;
+  }
+
+  isMarked(node: number, marks: number): boolean {
+    return (this.nodes[node * NODE_FIELDS + MARKS] & marks) !== 0;
+  }
+
+  /** The node that names the node's graph, or -1. A graph's name counts as a node of that graph. */
+  graphOf(node: number): number {
+    if (this.isMarked(node, Mark.graphName)) return node;
+    const owner = this.texts.scope(node) - 1;
+    return owner >= 0 && this.isMarked(owner, Mark.graphName) ? owner : -1;
+  }
+
+  addEdge(node: number, label: number, kind: number, value: number): void {
+    const tag = (label << KIND_BITS) | kind;
+    const last = this.firstEdge(node);
+    for (let edge = last, left = REPEAT_SEARCH; edge !== NO_EDGE && left > 0; edge = this.nextEdge(edge), left--) {
+      if (this.links[edge * LINK_FIELDS + TAG] === tag && this.values[edge] === value) return;
+    }
+    const edge = this.edgeCount++;
+    if (edge === this.values.length) {
+      this.values = withRoom(this.values, edge + 1);
+      this.links = withRoom(this.links, this.values.length * LINK_FIELDS);
+    }
+    this.links[edge * LINK_FIELDS + PREVIOUS] = last;
+    this.links[edge * LINK_FIELDS + TAG] = tag;
+    this.values[edge] = value;
+    this.nodes[node * NODE_FIELDS + LAST_EDGE] = edge;
+  }
+
+  firstEdge(node: number): number {
+    return this.nodes[node * NODE_FIELDS + LAST_EDGE];
+  }
+
+  nextEdge(edge: number): number {
+    return this.links[edge * LINK_FIELDS + PREVIOUS];
+  }
+
+  label(edge: number): number {
+    return this.links[edge * LINK_FIELDS + TAG] >> KIND_BITS;
+  }
+
+  kind(edge: number): number {
+    return this.links[edge * LINK_FIELDS + TAG] & KIND_MASK;
+  }
+
+  value(edge: number): number {
+    return this.values[edge];
+  }
+
+  /** Adds a graph that was read from a later part of the same input, which has this many lines before it. */
+  absorb({ texts, nodes, links, values, subjects }: GraphColumns, linesBefore: number): void {
+    const ids = this.texts.absorb(texts);
+    this.nodes = withRoom(this.nodes, this.texts.count * NODE_FIELDS);
+    for (const node of subjects) this.mention(ids[node], linesBefore + nodes[node * NODE_FIELDS + LINE]);
+    const chain: number[] = [];
+    for (let node = 0; node < ids.length; node++) {
+      this.mark(ids[node], nodes[node * NODE_FIELDS + MARKS]);
+      let length = 0;
+      for (
+        let edge = nodes[node * NODE_FIELDS + LAST_EDGE];
+        edge !== NO_EDGE;
+        edge = links[edge * LINK_FIELDS + PREVIOUS]
+      ) {
+        chain[length++] = edge;
+      }
+      while (length > 0) {
+        const edge = chain[--length];
+        const tag = links[edge * LINK_FIELDS + TAG];
+        const kind = tag & KIND_MASK;
+        this.addEdge(ids[node], tag >> KIND_BITS, kind, kind <= Kind.bigint ? ids[values[edge]] : values[edge]);
+      }
+    }
+  }
+
+  clear(): void {
+    this.nodes.fill(0, 0, this.texts.count * NODE_FIELDS);
+    this.texts.clear();
+    this.subjectCount = 0;
+    this.edgeCount = 1;
+  }
+}

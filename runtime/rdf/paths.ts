@@ -1,0 +1,127 @@
+import { keyOf } from '../../values/key.js';
+import { Iri, type Scalar, Time, type Value, valueOfList } from '../../values/value.js';
+import { Unfinished } from '../event.js';
+import { Label } from './encoder.js';
+import { type Graph, Kind, NO_EDGE } from './graph.js';
+import { termOfIri } from './terms.js';
+
+/** A node with more edges than this is shared by many events, so what is found on it is remembered. */
+const LONG_CHAIN = 64;
+const MAX_DECODED = 250_000;
+const SEVERAL = -1;
+
+function remember<Decoded>(cache: Map<number, Decoded>, id: number, decoded: Decoded): Decoded {
+  if (cache.size === MAX_DECODED) cache.clear();
+  cache.set(id, decoded);
+  return decoded;
+}
+
+/** Follows paths through a graph that no longer changes. */
+export class PathFollower {
+  private readonly decoded = new Map<number, string>();
+  private readonly iris = new Map<number, Iri>();
+  private readonly edgesOfHubs = new Map<number, Map<number, number[]>>();
+
+  constructor(private readonly graph: Graph) {}
+
+  /** To be called when the graph was cleared. */
+  forget(): void {
+    for (const cache of [this.decoded, this.iris, this.edgesOfHubs]) if (cache.size > 0) cache.clear();
+  }
+
+  /** Texts that recur are decoded once. */
+  text(id: number): string {
+    return this.decoded.get(id) ?? remember(this.decoded, id, this.graph.texts.text(id));
+  }
+
+  read(start: number, route: readonly number[]): Value | Unfinished {
+    const { graph } = this;
+    let edge = this.onlyEdge(start, Label.step + route[0]);
+    if (edge === NO_EDGE) return null;
+    for (let at = 1; edge !== SEVERAL; at++) {
+      if (at === route.length) return this.valueOf(edge);
+      const next = graph.kind(edge) === Kind.node ? this.onlyEdge(graph.value(edge), Label.step + route[at]) : NO_EDGE;
+      if (next === NO_EDGE) return new Unfinished([], [{ node: this.valueOf(edge), step: at }]);
+      edge = next;
+    }
+    return this.readBranching(start, route);
+  }
+
+  /** The nodes at the end of a route. */
+  nodesAlong(start: number, route: readonly number[]): number[] {
+    let nodes = [start];
+    for (const step of route) {
+      const links = nodes.flatMap((node) => this.edges(node, Label.step + step)).filter((edge) => this.isLink(edge));
+      nodes = [...new Set(links.map((edge) => this.graph.value(edge)))];
+    }
+    return nodes;
+  }
+
+  /** In the input's order. */
+  edges(node: number, label: number): readonly number[] {
+    const { graph } = this;
+    const known = this.edgesOfHubs.get(node)?.get(label);
+    if (known !== undefined) return known;
+    const edges: number[] = [];
+    let length = 0;
+    for (let edge = graph.firstEdge(node); edge !== NO_EDGE; edge = graph.nextEdge(edge), length++) {
+      if (graph.label(edge) === label) edges.push(edge);
+    }
+    edges.reverse();
+    if (length <= LONG_CHAIN) return edges;
+    const distinct = [...new Map(edges.map((edge) => [`${graph.kind(edge)} ${graph.value(edge)}`, edge])).values()];
+    this.edgesOfHubs.set(node, (this.edgesOfHubs.get(node) ?? new Map()).set(label, distinct));
+    return distinct;
+  }
+
+  private onlyEdge(node: number, label: number): number {
+    const { graph } = this;
+    let found = NO_EDGE;
+    for (let edge = graph.firstEdge(node), length = 0; edge !== NO_EDGE; edge = graph.nextEdge(edge), length++) {
+      if (length > LONG_CHAIN) return SEVERAL;
+      if (graph.label(edge) !== label) continue;
+      if (found !== NO_EDGE) return SEVERAL;
+      found = edge;
+    }
+    return found;
+  }
+
+  private readBranching(start: number, route: readonly number[]): Value | Unfinished {
+    const open: { node: Scalar; step: number }[] = [];
+    let edges = this.edges(start, Label.step + route[0]);
+    for (let step = 1; step < route.length; step++) {
+      const next = new Set<number>();
+      for (const edge of edges) {
+        const further = this.isLink(edge) ? this.edges(this.graph.value(edge), Label.step + route[step]) : [];
+        if (further.length === 0) open.push({ node: this.valueOf(edge), step });
+        for (const found of further) next.add(found);
+      }
+      edges = [...next];
+    }
+    const values = edges.map((edge) => this.valueOf(edge));
+    const distinct = [...new Map(values.map((value) => [keyOf(value), value])).values()];
+    return open.length > 0 ? new Unfinished(distinct, open) : valueOfList(distinct);
+  }
+
+  private isLink(edge: number): boolean {
+    return this.graph.kind(edge) === Kind.node;
+  }
+
+  private valueOf(edge: number): Scalar {
+    const value = this.graph.value(edge);
+    switch (this.graph.kind(edge)) {
+      case Kind.number:
+        return value;
+      case Kind.node:
+        return this.iris.get(value) ?? remember(this.iris, value, new Iri(termOfIri(this.graph.texts.text(value))));
+      case Kind.text:
+        return this.text(value);
+      case Kind.boolean:
+        return value === 1;
+      case Kind.bigint:
+        return BigInt(this.text(value));
+      default:
+        return new Time(value);
+    }
+  }
+}

@@ -1,0 +1,90 @@
+import { localName, matchesTerm, type Name } from '../../values/name.js';
+import type { Reach } from './reach.js';
+import { termOfIri } from './terms.js';
+import { RDF_TYPE } from './triple.js';
+
+export const GENERATED_AT_TIME = 'http://www.w3.org/ns/prov#generatedAtTime';
+
+/** The properties that give a node its time, as IRIs or local names, in the order in which they are tried. */
+const TIME_PROPERTIES = [
+  'http://www.w3.org/ns/sosa/resultTime',
+  GENERATED_AT_TIME,
+  'http://www.w3.org/ns/prov#atTime',
+  'https://saref.etsi.org/core/hasTimestamp',
+  'timestamp',
+  'time',
+  'samplingTime',
+];
+
+/** The rank of the time that the user chose. The properties above follow it. */
+export const CHOSEN_TIME = 0;
+export const TIME_RANKS = TIME_PROPERTIES.length + 1;
+
+const MAX_CACHED = 10_000;
+
+/** What a predicate means to the rules. */
+export interface Predicate {
+  readonly iri: string;
+  readonly isType: boolean;
+  /** The steps that it feeds from subject to object, and those from object to subject. */
+  readonly forward: readonly number[];
+  readonly backward: readonly number[];
+  /** Whether a path goes on from its object. */
+  readonly continues: boolean;
+  /** The ranks at which it gives a time. */
+  readonly timeRanks: readonly number[];
+  /** Whether a node that it points to is a time, or lies on the way to one. */
+  readonly leadsToTime: boolean;
+  /** Whether its subject has a time through it. */
+  readonly givesTime: boolean;
+  /** The predicate that came after it last time. Streams repeat their order, so this saves hashing most of them. */
+  next: Predicate | null;
+}
+
+/** Resolves each predicate once. */
+export class Predicates {
+  private readonly byIri = new Map<string, Predicate>();
+  private last: Predicate | null = null;
+
+  constructor(
+    private readonly reach: Reach,
+    private readonly onProperty: (term: string) => void = () => {},
+  ) {}
+
+  get(iri: string): Predicate {
+    const { last } = this;
+    const predicate = last?.next?.iri === iri ? last.next : (this.byIri.get(iri) ?? this.add(structuredClone(iri)));
+    if (last !== null) last.next = predicate;
+    this.last = predicate;
+    return predicate;
+  }
+
+  private add(iri: string): Predicate {
+    if (this.byIri.size === MAX_CACHED) this.byIri.clear();
+    const predicate = resolve(iri, this.reach);
+    this.byIri.set(iri, predicate);
+    this.onProperty(termOfIri(iri));
+    return predicate;
+  }
+}
+
+function resolve(iri: string, { steps, timeRoute, timeNames }: Reach): Predicate {
+  const term = termOfIri(iri);
+  const isType = iri === RDF_TYPE;
+  const isIn = (names: readonly Name[]): boolean => names.some((name) => matchesTerm(name, term));
+  const forward = steps.flatMap((step, at) => (isIn(step.forward) && !(isType && step.skipsRdfType) ? [at] : []));
+  const isChosen = isIn(timeNames);
+  const rank = TIME_PROPERTIES.findIndex((property) => property === iri || property === localName(iri)) + 1;
+  const timeRanks = [...(isChosen ? [CHOSEN_TIME] : []), ...(rank > 0 ? [rank] : [])];
+  return {
+    iri,
+    isType,
+    forward,
+    backward: steps.flatMap((step, at) => (isIn(step.backward) ? [at] : [])),
+    continues: forward.some((step) => steps[step].continues),
+    timeRanks,
+    leadsToTime: timeRanks.length > 0 || forward.some((step) => timeRoute.includes(step)),
+    givesTime: rank > 0 || (timeRoute.length === 0 ? isChosen : forward.includes(timeRoute[0])),
+    next: null,
+  };
+}

@@ -1,0 +1,31 @@
+/** A map that forgets what was not used between two calls of `age`. */
+export class Recent<Value> {
+  private young = new Map<string, Value>();
+  private old = new Map<string, Value>();
+
+  /** `renew` is applied to a value that lives on. */
+  constructor(private readonly renew: (value: Value) => Value = (value) => value) {}
+
+  get(key: string): Value | undefined {
+    const value = this.young.get(key);
+    if (value !== undefined) return value;
+    const old = this.old.get(key);
+    // The key may be a slice that keeps a whole chunk alive.
+    return old === undefined ? undefined : this.set(structuredClone(key), this.renew(old));
+  }
+
+  set(key: string, value: Value): Value {
+    this.young.set(key, value);
+    return value;
+  }
+
+  delete(key: string): void {
+    this.young.delete(key);
+    this.old.delete(key);
+  }
+
+  age(): void {
+    this.old = this.young;
+    this.young = new Map();
+  }
+}

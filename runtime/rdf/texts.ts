@@ -1,0 +1,144 @@
+import { withRoom } from './columns.js';
+
+/** A table's content, in a form that passes between threads without a copy. */
+export interface TextColumns {
+  readonly count: number;
+  readonly entries: Int32Array;
+  readonly words: Int32Array;
+}
+
+// The fields of an entry.
+const START = 0;
+const BYTES = 1;
+const HASH = 2;
+const SCOPE = 3;
+const FIELDS = 4;
+
+const FIRST_SLOTS = 64;
+const MAX_UTF8_BYTES_PER_CHARACTER = 3;
+
+/**
+ * Numbers each distinct text within a scope. The texts lie outside the JavaScript heap, as UTF-8 padded to 32-bit
+ * words, so tens of millions cost the garbage collector nothing, and none keeps a parser's chunk alive.
+ */
+export class Texts {
+  count = 0;
+  private entries = new Int32Array(FIRST_SLOTS * FIELDS);
+  private words = new Int32Array(1024);
+  private wordCount = 0;
+  /** Open addressing. Each slot is a pair: a scoped hash, and an id plus one. */
+  private slots = new Int32Array(FIRST_SLOTS * 2);
+  private scratchWords = new Int32Array(256);
+  private scratch = new Uint8Array(this.scratchWords.buffer);
+  private readonly encoder = new TextEncoder();
+  private readonly decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+  get columns(): TextColumns {
+    return { count: this.count, entries: this.entries, words: this.words };
+  }
+
+  intern(text: string, scope: number): number {
+    const room = text.length * MAX_UTF8_BYTES_PER_CHARACTER + 4;
+    if (room > this.scratch.length) {
+      this.scratchWords = new Int32Array(room >> 1);
+      this.scratch = new Uint8Array(this.scratchWords.buffer);
+    }
+    const { scratch, scratchWords } = this;
+    const bytes = this.encoder.encodeInto(text, scratch).written;
+    scratch[bytes] = scratch[bytes + 1] = scratch[bytes + 2] = 0;
+    let hash = bytes;
+    for (let at = 0, end = wordsFor(bytes); at < end; at++) hash = mix(hash, scratchWords[at]);
+    return this.internWords(scratchWords, 0, bytes, hash, scope);
+  }
+
+  /** Takes over all texts of another table, and gives their ids here. A scope above 0 is an earlier id plus one. */
+  absorb({ count, entries, words }: TextColumns): Int32Array {
+    const ids = new Int32Array(count);
+    for (let id = 0, at = 0; id < count; id++, at += FIELDS) {
+      const scope = entries[at + SCOPE] > 0 ? ids[entries[at + SCOPE] - 1] + 1 : entries[at + SCOPE];
+      ids[id] = this.internWords(words, entries[at + START], entries[at + BYTES], entries[at + HASH], scope);
+    }
+    return ids;
+  }
+
+  text(id: number): string {
+    const at = id * FIELDS;
+    return this.decoder.decode(
+      new Uint8Array(this.words.buffer, this.entries[at + START] * 4, this.entries[at + BYTES]),
+    );
+  }
+
+  scope(id: number): number {
+    return this.entries[id * FIELDS + SCOPE];
+  }
+
+  clear(): void {
+    if (this.slots.length > FIRST_SLOTS * 16) this.slots = new Int32Array(FIRST_SLOTS * 2);
+    else this.slots.fill(0);
+    this.count = this.wordCount = 0;
+  }
+
+  private internWords(source: Int32Array, start: number, bytes: number, hash: number, scope: number): number {
+    const { slots } = this;
+    const mask = slots.length - 2;
+    const scopedHash = mix(hash, scope);
+    let slot = scopedHash & mask;
+    for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
+      const id = slots[slot + 1] - 1;
+      if (slots[slot] === scopedHash && this.scope(id) === scope && this.holds(id, source, start, bytes)) return id;
+    }
+    const id = this.append(source, start, bytes, hash, scope);
+    slots[slot] = scopedHash;
+    slots[slot + 1] = id + 1;
+    if (this.count * 3 > slots.length) this.spread();
+    return id;
+  }
+
+  private holds(id: number, source: Int32Array, start: number, bytes: number): boolean {
+    const { entries, words } = this;
+    if (entries[id * FIELDS + BYTES] !== bytes) return false;
+    const own = entries[id * FIELDS + START];
+    for (let at = wordsFor(bytes) - 1; at >= 0; at--) if (words[own + at] !== source[start + at]) return false;
+    return true;
+  }
+
+  private append(source: Int32Array, start: number, bytes: number, hash: number, scope: number): number {
+    const length = wordsFor(bytes);
+    const own = this.wordCount;
+    const at = this.count * FIELDS;
+    this.words = withRoom(this.words, own + length);
+    this.entries = withRoom(this.entries, at + FIELDS);
+    const { words, entries } = this;
+    for (let word = 0; word < length; word++) words[own + word] = source[start + word];
+    entries[at + START] = own;
+    entries[at + BYTES] = bytes;
+    entries[at + HASH] = hash;
+    entries[at + SCOPE] = scope;
+    this.wordCount += length;
+    return this.count++;
+  }
+
+  private spread(): void {
+    const old = this.slots;
+    const slots = new Int32Array(old.length * 2);
+    const mask = slots.length - 2;
+    for (let from = 0; from < old.length; from += 2) {
+      if (old[from + 1] === 0) continue;
+      let slot = old[from] & mask;
+      while (slots[slot + 1] !== 0) slot = (slot + 2) & mask;
+      slots[slot] = old[from];
+      slots[slot + 1] = old[from + 1];
+    }
+    this.slots = slots;
+  }
+}
+
+function wordsFor(bytes: number): number {
+  return (bytes + 3) >> 2;
+}
+
+function mix(hash: number, word: number): number {
+  const product = Math.imul(hash ^ word, 0x9e3779b1);
+  const folded = Math.imul(product ^ (product >>> 15), 0x85ebca6b);
+  return folded ^ (folded >>> 13);
+}
