@@ -1,1 +1,2 @@
+export { Knowledge, type KnowledgeOptions } from './runtime/knowledge/knowledge.js';
 export type { Limits } from './values/limits.js';

@@ -1,0 +1,204 @@
+import { localName, matchesTerm, type Name, type Step } from '../../values/name.js';
+import { Multimap, reachable } from './collections.js';
+import type { TripleStore } from './triples.js';
+import * as terms from './vocabulary.js';
+
+/** A property, read from subject to object or, with `inverse`, the other way. */
+export interface Link {
+  readonly property: string;
+  readonly inverse: boolean;
+}
+
+/** How to find the values of a step among stated triples. */
+export interface Derivation {
+  /** One triple along any of these gives a value. */
+  readonly links: readonly Link[];
+  /** For each transitive property at or below the step, its links: any chain of them gives a value too. */
+  readonly chains: readonly (readonly Link[])[];
+}
+
+/** A link in the hierarchy. Inverse and symmetric properties are just links that lie below each other. */
+class Role implements Link {
+  readonly inverse: boolean;
+  readonly opposite: Role;
+  readonly below: Role[] = [];
+  readonly above: Role[] = [];
+  /** The classes of what it starts from: the property's domains, or for the inverse its ranges. */
+  readonly domains: string[] = [];
+  transitive = false;
+
+  constructor(
+    readonly property: string,
+    opposite?: Role,
+  ) {
+    this.inverse = opposite !== undefined;
+    this.opposite = opposite ?? new Role(property, this);
+  }
+}
+
+/** The hierarchies of classes and properties that a store states. It is built anew when they change. */
+export class Schema {
+  /** For each link, the classes that whatever has it belongs to, without their superclasses. */
+  readonly domains = new Multimap<Link, string>();
+  private readonly roles = new Map<string, Role>();
+  private readonly superclasses = new Multimap<string, string>();
+  private readonly subclasses = new Multimap<string, string>();
+  private readonly classesByLocalName = new Multimap<string, string>();
+  private readonly propertiesByLocalName = new Multimap<string, string>();
+
+  constructor(private readonly store: TripleStore) {
+    this.readProperties();
+    this.readClasses();
+    for (const role of [...this.roles.values()].flatMap((role) => [role, role.opposite])) {
+      for (const lower of role.domains.length > 0 ? rolesBelow([role]) : []) {
+        for (const domain of role.domains) this.domains.add(lower, domain);
+      }
+    }
+  }
+
+  /** The properties that triples are stated or can be inferred for. */
+  properties(): Set<string> {
+    return new Set([...this.store.properties(), ...this.roles.keys(), terms.TYPE]);
+  }
+
+  derive({ name, inverse }: Step): Derivation {
+    const properties = [...this.properties()].filter((property) => matchesTerm(name, property));
+    return derivationOf(properties.map((property) => this.roleOf({ property, inverse })));
+  }
+
+  deriveLink(link: Link): Derivation {
+    return derivationOf([this.roleOf(link)]);
+  }
+
+  /** The links that one triple of the property gives, itself included. */
+  linksAbove(property: string): Link[] {
+    return [...reachable([this.roleOf({ property, inverse: false })], (role) => role.above)];
+  }
+
+  /** Without their superclasses. */
+  domainsOf(link: Link): Iterable<string> {
+    return this.domains.get(this.roleOf(link));
+  }
+
+  classesJustAbove(type: string): Iterable<string> {
+    return this.superclasses.get(type);
+  }
+
+  classesBelow(type: string): Set<string> {
+    return reachable([type], (upper) => this.subclasses.get(upper));
+  }
+
+  /**
+   * The classes of an event with these types and properties, and that is the object of the `incoming` ones. A term
+   * with no namespace, as JSON has them, stands for the schema's terms with that local name.
+   */
+  classesOf(types: readonly string[], properties: readonly string[], incoming: readonly string[]): string[] {
+    const domains = (keys: readonly string[], inverse: boolean): string[] =>
+      keys
+        .flatMap((key) => [key, ...this.propertiesByLocalName.get(key)])
+        .flatMap((property) => [...this.domainsOf({ property, inverse })]);
+    const stated = [
+      ...types,
+      ...types.flatMap((type) => [...this.classesByLocalName.get(type)]),
+      ...domains(properties, false),
+      ...domains(incoming, true),
+    ];
+    return [...reachable(stated, (lower) => this.classesJustAbove(lower))];
+  }
+
+  /** As IRIs, and as local names for JSON keys. What the name matches by itself is left out. */
+  subpropertiesOf(name: Name): string[] {
+    const properties = this.derive({ name, inverse: false })
+      .links.filter((link) => !link.inverse && !matchesTerm(name, link.property))
+      .map((link) => link.property);
+    return [...new Set(properties.flatMap((property) => [property, localName(property)]))];
+  }
+
+  private readProperties(): void {
+    // What RDFS and OWL say of their own vocabulary.
+    for (const [order, equivalence] of [
+      [terms.SUBCLASS, terms.EQUIVALENT_CLASS],
+      [terms.SUBPROPERTY, terms.EQUIVALENT_PROPERTY],
+    ]) {
+      if (!this.store.edges(order) && !this.store.edges(equivalence)) continue;
+      makeTransitive(this.declare(order));
+      putBelow(this.declare(equivalence), this.declare(order));
+      putBelow(this.declare(equivalence).opposite, this.declare(order));
+    }
+    this.eachPair(terms.SUBPROPERTY, (lower, upper) => putBelow(this.declare(lower), this.declare(upper)));
+    this.eachPair(terms.EQUIVALENT_PROPERTY, (one, other) => equate(this.declare(one), this.declare(other)));
+    this.eachPair(terms.INVERSE, (one, other) => equate(this.declare(one), this.declare(other).opposite));
+    for (const role of this.declareAll(terms.SYMMETRIC)) putBelow(role, role.opposite);
+    for (const role of this.declareAll(terms.TRANSITIVE)) makeTransitive(role);
+    this.eachPair(terms.DOMAIN, (property, type) => this.declare(property).domains.push(type));
+    this.eachPair(terms.RANGE, (property, type) => this.declare(property).opposite.domains.push(type));
+  }
+
+  private readClasses(): void {
+    const extend = (lower: string, upper: string): void => {
+      this.superclasses.add(lower, upper);
+      this.subclasses.add(upper, lower);
+      if (!lower.startsWith('_:')) this.classesByLocalName.add(localName(lower), lower);
+    };
+    this.eachPair(terms.SUBCLASS, extend);
+    this.eachPair(terms.EQUIVALENT_CLASS, (one, other) => {
+      extend(one, other);
+      extend(other, one);
+    });
+  }
+
+  private eachPair(property: string, visit: (subject: string, object: string) => unknown): void {
+    this.store.edges(property)?.forEach((subject, object) => {
+      if (!object.isLiteral) visit(subject.id, object.id);
+    });
+  }
+
+  private declareAll(type: string): Role[] {
+    const kind = this.store.node(type);
+    const members = kind && this.store.edges(terms.TYPE, true)?.get(kind);
+    return [...(members ?? [])].map((member) => this.declare(member.id));
+  }
+
+  private declare(property: string): Role {
+    const role = this.roleOf({ property, inverse: false });
+    this.roles.set(property, role);
+    this.propertiesByLocalName.add(localName(property), property);
+    return role;
+  }
+
+  private roleOf({ property, inverse }: Link): Role {
+    const role = this.roles.get(property) ?? new Role(property);
+    return inverse ? role.opposite : role;
+  }
+}
+
+function putBelow(lower: Role, upper: Role): void {
+  lower.above.push(upper);
+  upper.below.push(lower);
+  lower.opposite.above.push(upper.opposite);
+  upper.opposite.below.push(lower.opposite);
+}
+
+function equate(one: Role, other: Role): void {
+  putBelow(one, other);
+  putBelow(other, one);
+}
+
+function makeTransitive(role: Role): void {
+  role.transitive = true;
+  role.opposite.transitive = true;
+}
+
+function rolesBelow(roles: readonly Role[]): Role[] {
+  return [...reachable(roles, (role) => role.below)];
+}
+
+function derivationOf(roles: readonly Role[]): Derivation {
+  const links = rolesBelow(roles);
+  const chains: Role[][] = [];
+  for (const role of links) {
+    // The chains of a role that lies below a transitive one are among that one's.
+    if (role.transitive && !chains.some((chain) => chain.includes(role))) chains.push(rolesBelow([role]));
+  }
+  return { links, chains };
+}
