@@ -14,20 +14,22 @@ export function mergeByTime(inputs: readonly Batches[]): Batches {
 }
 
 async function* merge(inputs: readonly Batches[]): Batches {
-  const cursors: Cursor[] = [];
-  for (const input of inputs) {
-    const cursor: Cursor = { batches: input[Symbol.asyncIterator](), batch: [], next: 0 };
-    if (await refill(cursor)) cursors.push(cursor);
-  }
-  while (cursors.length > 0) {
-    const merged: InputEvent[] = [];
-    let cursor: Cursor;
-    do {
-      cursor = cursors.reduce(earlier);
-      merged.push(cursor.batch[cursor.next++]);
-    } while (cursor.next < cursor.batch.length);
-    yield merged;
-    if (!(await refill(cursor))) cursors.splice(cursors.indexOf(cursor), 1);
+  const all = inputs.map((input): Cursor => ({ batches: input[Symbol.asyncIterator](), batch: [], next: 0 }));
+  try {
+    const open: Cursor[] = [];
+    for (const cursor of all) if (await refill(cursor)) open.push(cursor);
+    while (open.length > 0) {
+      const merged: InputEvent[] = [];
+      let cursor: Cursor;
+      do {
+        cursor = open.reduce(earlier);
+        merged.push(cursor.batch[cursor.next++]);
+      } while (cursor.next < cursor.batch.length);
+      yield merged;
+      if (!(await refill(cursor))) open.splice(open.indexOf(cursor), 1);
+    }
+  } finally {
+    for (const { batches } of all) await batches.return?.();
   }
 }
 

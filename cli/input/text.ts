@@ -5,12 +5,10 @@ import { attempt, reasonOf } from '../errors.js';
 
 type Bytes = AsyncIterable<Uint8Array>;
 
-/** Reads a small file whole, such as the rules. */
+/** Reads a small file whole, such as the rules. `-` is standard input. */
 export function readTextFile(file: string): string {
-  return decoderFor(file)(
-    attempt(`read ${file}`, () => readFileSync(file)),
-    false,
-  );
+  const bytes = attempt(`read ${file}`, () => readFileSync(file === '-' ? 0 : file));
+  return decoderFor(file)(bytes, false);
 }
 
 export async function* textOf(bytes: Bytes, file: string): AsyncGenerator<string> {
@@ -23,7 +21,7 @@ export async function* textOf(bytes: Bytes, file: string): AsyncGenerator<string
   yield decode(new Uint8Array(), false);
 }
 
-export function isGzip(start: Uint8Array): boolean {
+function isGzip(start: Uint8Array): boolean {
   // No text starts with this control character, so one byte is enough.
   return start[0] === 0x1f;
 }
@@ -32,9 +30,11 @@ async function inflated(bytes: Bytes): Promise<Bytes> {
   const iterator = bytes[Symbol.asyncIterator]();
   const first = await iterator.next();
   const all = (async function* (): Bytes {
-    if (first.done) return;
-    yield first.value;
-    yield* { [Symbol.asyncIterator]: () => iterator };
+    try {
+      for (let next = first; !next.done; next = await iterator.next()) yield next.value;
+    } finally {
+      await iterator.return?.();
+    }
   })();
   if (first.done || !isGzip(first.value)) return all;
   const [{ pipeline }, { createGunzip }] = await Promise.all([import('node:stream'), import('node:zlib')]);
