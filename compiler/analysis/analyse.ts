@@ -3,11 +3,12 @@ import type { FileNode, LookupNode, RuleNode } from '../../grammar/syntax.js';
 import { matchesTerm, termOf } from '../../values/name.js';
 import type { Action, LookupPlan, ProgramPlan, RulePlan } from '../plan.js';
 import type { AnalysisOptions, FileContext } from './context.js';
-import { Names } from './names.js';
+import { identityOf, Names } from './names.js';
 import { sortRules } from './order.js';
 import { quoteAll, Report } from './report.js';
 import { analyseRule, nameOf } from './rule.js';
 import { typesOf } from './walk.js';
+import { warnAbout } from './warnings.js';
 
 /** Turns a syntax tree into a Plan. Rules with an error are left out of it. Problems come in the file's order. */
 export function analyse(
@@ -22,22 +23,25 @@ export function analyse(
   checkRuleNames(file.rules, report);
 
   const rules: RulePlan[] = [];
-  const faulty = new Set<RulePlan>();
+  const sound = new Map<RulePlan, RuleNode>();
   for (const node of file.rules) {
     const failures = report.failures;
     const rule = analyseRule(node, context);
     if (!rule) continue;
     rules.push(rule);
-    if (report.failures > failures) faulty.add(rule);
+    if (report.failures === failures) sound.set(rule, node);
   }
   const { order, circles } = sortRules(rules, (term) => [term]);
   for (const circle of circles) refuseCircle(circle, report);
+  const makers = rules.flatMap(({ actions }) => actions.filter(({ kind }) => kind === 'new'));
+  const made = new Set(makers.map(({ target }) => identityOf(target)));
+  for (const [rule, node] of sound) warnAbout(rule, node, made, report);
 
   return {
     plan: {
       prefixes: names.prefixes,
       lookups: [...lookups.values()],
-      rules: order.filter((rule) => !faulty.has(rule)),
+      rules: order.filter((rule) => sound.has(rule)),
       paths: names.paths,
     },
     problems: report.problems.toSorted((first, second) => first.span.start - second.span.start),
@@ -96,7 +100,7 @@ function checkRuleNames(rules: readonly RuleNode[], report: Report): void {
 function refuseCircle(circle: readonly RulePlan[], report: Report): void {
   const [first, next = first] = circle;
   const feedsNext = ({ kind, target }: Action): boolean =>
-    kind === 'new' && [...typesOf(next)].some((type) => matchesTerm(type, termOf(target)));
+    kind === 'new' && typesOf(next).some((type) => matchesTerm(type, termOf(target)));
   const { target, span } = first.actions.find(feedsNext) as Action;
   const message =
     circle.length === 1

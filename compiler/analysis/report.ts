@@ -33,7 +33,7 @@ export function replaceWith(span: Span, text: string): Help {
 
 /** Offers the candidate that `word` is a misspelling of, or else the general advice. */
 export function suggest(word: Identifier, candidates: Iterable<string>, advice: string): Help {
-  const likely = closest(word.text, [...candidates]);
+  const likely = closest(word.text, candidates);
   return likely ? replaceWith(word.span, likely) : { hint: advice };
 }
 

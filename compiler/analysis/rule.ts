@@ -11,6 +11,7 @@ import { allMentions } from './mentions.js';
 import { analysePattern } from './pattern.js';
 import { Scope } from './scope.js';
 import { analyseWindow } from './sizes.js';
+import { warnOfLookalikes } from './warnings.js';
 
 export function nameOf(node: RuleNode): string {
   return node.name?.text ?? `rule${node.position}`;
@@ -37,7 +38,9 @@ function planOf(node: RuleNode, context: RuleContext): RulePlan {
   const window = analyseWindow(node.window, context);
   const mode = analyseMode(node.mode, context);
   const partition = analyseKeyPaths(node.partition, shape, context);
-  const scope = new Scope([...shape.aliases.keys()], node.parts, context);
+  const aliases = [...shape.aliases.keys()];
+  warnOfLookalikes(node, aliases, context);
+  const scope = new Scope(aliases, node.parts, context);
   const latest = analyseLatest(node.latest, partition, shape, scope, context);
   const expressions = new Expressions(scope, context);
   const conditions = analyseParts(node.parts, expressions);

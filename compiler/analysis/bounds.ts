@@ -1,0 +1,80 @@
+import type { AggregateFunction, AggregatePlan, Gap, Pattern, PatternPlan, RulePlan } from '../plan.js';
+import { commonKey, equalityOf } from './keys.js';
+import { covers, leafOf, slotCount } from './shapes.js';
+
+export interface StateBound {
+  /** Whether what the rule holds for one key stops growing as the stream goes on. */
+  readonly bounded: boolean;
+  /** A clause in lower case, such as "it holds only the events of one window". */
+  readonly reason: string;
+}
+
+const KEEPING_VALUES: readonly AggregateFunction[] = ['COUNT_DISTINCT', 'PERCENTILE'];
+
+export function stateBound(rule: RulePlan): StateBound {
+  if (rule.kind === 'silence') return { bounded: true, reason: 'it holds only the time of the last event' };
+  if (rule.kind === 'pattern' && slotCount(rule.pattern, Math.max) === 1 && rule.gaps.length === 0) {
+    return { bounded: true, reason: 'each event is a match by itself, and none is held' };
+  }
+  if (rule.window) return { bounded: true, reason: 'events are dropped as they leave the window' };
+  return rule.kind === 'aggregate' ? runningBound(rule) : windowlessBound(rule);
+}
+
+function runningBound({ aggregates }: AggregatePlan): StateBound {
+  const keeping = aggregates.find(({ fn }) => KEEPING_VALUES.includes(fn));
+  return keeping
+    ? { bounded: false, reason: `with no window, ${keeping.fn} has to remember every value` }
+    : { bounded: true, reason: 'it holds one running result for each aggregate and group' };
+}
+
+function windowlessBound(rule: PatternPlan): StateBound {
+  if (rule.gaps.some(({ kind }) => kind === 'collect')) {
+    return { bounded: false, reason: 'with no window, a collector holds every event that it may yet need' };
+  }
+  if (slotCount(rule.pattern, Math.max) === 1)
+    return { bounded: true, reason: 'events are dropped when the wait of FOR ends' };
+  const steps = stepsOf(rule.pattern);
+  if (steps && isNewestEnough(rule)) {
+    return { bounded: true, reason: 'under recent, only the newest partial match of each key is held' };
+  }
+  if (steps && isEachStepDisplaced(rule, steps)) {
+    return { bounded: true, reason: 'each event displaces the one before it, by way of the NOT between the steps' };
+  }
+  return { bounded: false, reason: 'with no window, an event may have to wait for the rest of its match for ever' };
+}
+
+/** The slots in order, if the pattern is a sequence of single slots with or without gaps between them. */
+function stepsOf(pattern: Pattern): number[] | null {
+  if (pattern.kind === 'slot') return [pattern.slot];
+  if (pattern.kind === 'gap' || slotCount(pattern, Math.max) === 0) return [];
+  if (pattern.kind !== 'sequence') return null;
+  const operands = pattern.operands.map(stepsOf);
+  return operands.every((steps) => steps !== null) ? operands.flat() : null;
+}
+
+/** Whether no older partial match can fire where the newest of its key cannot. */
+function isNewestEnough(rule: PatternPlan): boolean {
+  if (rule.mode !== 'recent' || rule.gaps.length > 0) return false;
+  const { implied } = commonKey(rule);
+  const last = rule.slots.length - 1;
+  return rule.checks.every((check) => implied.has(check) || check.slots.every((slot) => slot === last));
+}
+
+/** Whether each slot but the last is followed by a gap that the next event for that slot, with its key, hits. */
+function isEachStepDisplaced(rule: PatternPlan, steps: readonly number[]): boolean {
+  if (rule.gaps.length < steps.length - 1) return false;
+  const { implied } = commonKey(rule);
+  const displaces = (gap: Gap, slot: number): boolean =>
+    gap.slots.length === 1 &&
+    covers(leafOf(gap.slots[0], rule), leafOf(slot, rule)) &&
+    gap.checks.every((check) => {
+      const [left, right] = equalityOf(check) ?? [];
+      return left && left.signature === right?.signature && (implied.has(check) || check.slots.includes(slot));
+    });
+  const displaced = new Set<number>();
+  for (const gap of rule.gaps) {
+    const slot = gap.after.at(-1);
+    if (slot !== undefined && displaces(gap, slot)) displaced.add(slot);
+  }
+  return steps.slice(0, -1).every((slot) => displaced.has(slot));
+}
