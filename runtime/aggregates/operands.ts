@@ -1,5 +1,5 @@
 // What an aggregate reads from one event. Null means that the event is skipped.
-import type { Aggregate, Expr } from '../../compiler/plan.js';
+import type { Aggregate } from '../../compiler/plan.js';
 import { asNumeric, asTime, isList, kindOf } from '../../values/kinds.js';
 import type { Numeric } from '../../values/number.js';
 import type { Report } from '../../values/operators.js';
@@ -35,8 +35,7 @@ export class Operands {
 
   /** The numbers or times that the aggregate orders its events by. */
   ordered(): Read<Ordered> {
-    const expr: Expr = this.aggregate.by ?? this.aggregate.argument;
-    const read = this.code.valueOf(expr);
+    const read = this.code.valueOf(this.aggregate.by ?? this.aggregate.argument);
     return (entry) => {
       const value = read(entry);
       return typeof value === 'number' ? value : (asNumeric(value) ?? asTime(value) ?? this.refuse(value));

@@ -30,9 +30,9 @@ export class Pane {
     for (let at = 0; at < reducers.length; at++) {
       const reducer = reducers[at];
       const summary = slice.summaries[at] ?? null;
-      if (reducer.valuesIn !== null) this.size -= reducer.valuesIn(summary);
+      if (reducer.valuesIn) this.size -= reducer.valuesIn(summary);
       slice.summaries[at] = reducer.add(summary, entry);
-      if (reducer.valuesIn !== null) this.size += reducer.valuesIn(slice.summaries[at]);
+      if (reducer.valuesIn) this.size += reducer.valuesIn(slice.summaries[at]);
     }
   }
 

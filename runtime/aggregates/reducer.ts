@@ -7,7 +7,7 @@ export interface Reducer<Summary = unknown> {
   /** Null is the summary of no values. May change `summary`, so nothing else may hold that yet. */
   add(summary: Summary | null, entry: Entry): Summary | null;
   /** For an aggregate that has to keep single values: how many a summary holds. */
-  readonly valuesIn: ((summary: Summary | null) => number) | null;
+  valuesIn?(summary: Summary | null): number;
   /** Unless `shifts`, nothing ever leaves it, and it keeps only what the result needs. */
   newSeries(shifts: boolean): Series<Summary>;
 }

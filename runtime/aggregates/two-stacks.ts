@@ -12,8 +12,6 @@ export interface Monoid<Summary extends SavedData> {
 }
 
 export class MonoidReducer<Summary extends SavedData> implements Reducer<Summary> {
-  readonly valuesIn = null;
-
   constructor(private readonly monoid: Monoid<Summary>) {}
 
   add(summary: Summary | null, entry: Entry): Summary | null {
