@@ -55,8 +55,8 @@ function parseAny(text: string): number {
   if (match === null) return NaN;
   const [, year, dash, month, day, hour, minute = 0, second = 0, fraction = '', sign = '+', hours = 0, minutes = 0] =
     match;
-  // Digits alone are a number, not a date.
-  if (dash === '' && hour === undefined) return NaN;
+  // Without a time of day, `20240101` is a number and `2024-01-01-12` a serial number, not a date and an offset.
+  if (hour === undefined && (dash === '' || (hours !== 0 && !text.includes(`${hours}:`)))) return NaN;
   const clock = timeOfDay(+(hour ?? 0), +minute, +second, fractionMs(fraction, 0, fraction.length));
   return withFraction(dayStart(+year, +month, +day) - offsetMs(sign, +hours, +minutes), clock);
 }
