@@ -48,7 +48,7 @@ export interface ReadOptions {
   readonly readRelative?: (reference: string) => Promise<string>;
   /** Gives an RDF document's text again. With it, a rejection also has the triples that no rule reaches. */
   readonly reread?: () => Iterable<string> | AsyncIterable<string>;
-  /** Keeps this input's blank nodes apart from those of other inputs: letters and digits. */
+  /** Keeps this input's blank nodes apart from those of other inputs. It goes into their labels. */
   readonly blankScope?: string;
 }
 

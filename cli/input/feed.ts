@@ -1,7 +1,12 @@
 import { dirname, resolve } from 'node:path';
+import type { RdfReader } from '../../formats/rdf/reader.js';
 import type { EventSink, Reader, ReadOptions } from '../../formats/reader.js';
 import { bytesOf, type InputFile } from './file.js';
 import { readTextFile, textOf } from './text.js';
+
+/** Documents in these formats are read by several threads, if they are large enough to repay their start. */
+const LINE_FORMATS = ['ntriples', 'nquads'];
+const PARALLEL_BYTES = 2 ** 23;
 
 /** An input on its way into a sink. */
 export interface Feed extends Pick<Reader, 'vocabulary' | 'preamble'> {
@@ -14,7 +19,19 @@ export async function openFeed(input: InputFile, options: ReadOptions, sink: Eve
   const readRelative = async (reference: string): Promise<string> =>
     readTextFile(resolve(dirname(input.path ?? '.'), reference));
   const createReader = await input.format.load();
-  return new TextFeed(input, createReader({ ...options, readRelative }, sink));
+  const reader = createReader({ ...options, readRelative }, sink);
+  const { path, size, format } = input;
+  if (
+    !options.stream &&
+    path !== null &&
+    size !== null &&
+    size >= PARALLEL_BYTES &&
+    LINE_FORMATS.includes(format.name)
+  ) {
+    const { isSeekableText, ParallelFeed } = await import('./parallel.js');
+    if (isSeekableText(path)) return new ParallelFeed(path, size, reader as RdfReader, options, sink);
+  }
+  return new TextFeed(input, reader);
 }
 
 class TextFeed implements Feed {

@@ -5,9 +5,10 @@ import { type Batches, mergeByTime } from '../../formats/merge.js';
 import type { EventSink, InputEvent, InputRejection, ReadOptions, Vocabulary } from '../../formats/reader.js';
 import { UsageError } from '../errors.js';
 import { type Feed, openFeed } from './feed.js';
-import { type InputFile, inputFileOf } from './file.js';
+import { bytesOf, type InputFile, inputFileOf } from './file.js';
 import { checkRoomForDocument } from './memory.js';
 import { DEFAULT_MAX_DELAY, type InputValues, readOptionsOf } from './options.js';
+import { textOf } from './text.js';
 
 /** What the readers need to know of the rules. */
 export type RulesInUse = Pick<ReadOptions, 'needs' | 'prefixes' | 'knowledge'>;
@@ -32,7 +33,7 @@ export class Inputs {
 
   constructor(
     operands: readonly string[],
-    private readonly values: InputValues,
+    private readonly values: InputValues & { readonly rejects?: string },
     private readonly rules: RulesInUse,
   ) {
     if (operands.indexOf('-') !== operands.lastIndexOf('-')) throw new UsageError('standard input is named twice');
@@ -101,7 +102,10 @@ export class Inputs {
 
   private async *read(file: InputFile, sink: EventSink): AsyncIterable<void> {
     const options = { ...readOptionsOf(this.values), ...this.rules, file: file.name, stream: this.isStream(file) };
-    const feed = await openFeed(file, options, sink);
+    const place = this.files.indexOf(file);
+    const blankScope = place === 0 ? undefined : `input${place + 1}`;
+    const reread = this.values.rejects === undefined ? undefined : () => textOf(bytesOf(file), file.name);
+    const feed = await openFeed(file, { ...options, blankScope, reread }, sink);
     this.feeds.set(file.name, feed);
     for await (const bytes of feed.steps()) {
       this.progress.bytes += bytes;

@@ -1,3 +1,4 @@
+import { totalmem } from 'node:os';
 import { getHeapStatistics } from 'node:v8';
 import { InputError } from '../../formats/reader.js';
 
@@ -5,10 +6,15 @@ import { InputError } from '../../formats/reader.js';
 const YOUNG_BYTES = 48 * 2 ** 20;
 /** The rest is for sorting and for what the rules hold. */
 const DOCUMENT_SHARE = 0.75;
+/** An RDF document's triples lie outside the heap, in arrays that double as they grow. */
+const MAX_OUTSIDE_BYTES = Math.min(2 ** 33, totalmem() / 2);
 
 /** Stops the reading of a document while there is still the memory to say why. */
 export function checkRoomForDocument(file: string): void {
-  const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
+  const { used_heap_size: used, heap_size_limit: limit, external_memory: outside } = getHeapStatistics();
+  if (outside > MAX_OUTSIDE_BYTES) {
+    throw new InputError('has too many triples to keep in memory. If it is in time order, read it with --stream', file);
+  }
   if (used < (limit - YOUNG_BYTES) * DOCUMENT_SHARE) return;
   throw new InputError(
     `is too large to sort in memory (${Math.round(used / 2 ** 20)} MB so far). If it is in time order, read it with ` +

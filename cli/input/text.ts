@@ -21,7 +21,7 @@ export async function* textOf(bytes: Bytes, file: string): AsyncGenerator<string
   yield decode(new Uint8Array(), false);
 }
 
-function isGzip(start: Uint8Array): boolean {
+export function isGzip(start: Uint8Array): boolean {
   // No text starts with this control character, so one byte is enough.
   return start[0] === 0x1f;
 }
@@ -42,7 +42,7 @@ async function inflated(bytes: Bytes): Promise<Bytes> {
   return pipeline(all, createGunzip({ chunkSize: 2 ** 16 }), () => {});
 }
 
-function decoderFor(file: string): (bytes: Uint8Array, moreToCome: boolean) => string {
+export function decoderFor(file: string): (bytes: Uint8Array, moreToCome: boolean) => string {
   const decoder = new TextDecoder('utf-8', { fatal: true });
   const refusal = (likely: string): InputError =>
     new InputError(`is not UTF-8 text; it looks like ${likely}. Save it as UTF-8, or convert it with iconv`, file);

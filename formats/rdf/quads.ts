@@ -6,7 +6,7 @@ import { isRdfFormat, RDF_SYNTAXES } from './syntaxes.js';
 
 /**
  * Parses RDF in the input format of that name into RDF/JS quads, a batch for each chunk. Any syntax error throws an
- * `InputError`. Give each file its own `blankScope` if their blank nodes are to be told apart.
+ * `InputError`. Blank nodes are the file's own.
  */
 export async function* parseQuads(
   chunks: Iterable<string> | AsyncIterable<string>,
@@ -17,9 +17,13 @@ export async function* parseQuads(
   const reject = ({ message, file, line }: InputRejection): never => {
     throw new InputError(message, file, line);
   };
+  const blankScope = options.file.replace(/[^a-z\d]/gi, (character) => `_${character.charCodeAt(0)}_`);
   const quads: RDF.Quad[] = [];
   const createParser = await RDF_SYNTAXES[format].load();
-  const parser = createParser({ ...options, reject }, { add: (triple) => quads.push(quadOfTriple(triple)) });
+  const parser = createParser(
+    { blankScope, ...options, reject },
+    { add: (triple) => quads.push(quadOfTriple(triple)) },
+  );
   for await (const chunk of chunks) {
     await parser.write(chunk);
     yield quads.splice(0);

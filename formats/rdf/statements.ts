@@ -64,11 +64,9 @@ export class StatementParser implements TripleParser {
     driver.write(text);
     driver.end();
     if (driver.fault === null && !driver.spansLines) return null;
-    const isCutShort = driver.fault === null || driver.fault.message.endsWith(' eof');
-    return new Fault(
-      'malformed',
-      `syntax error: ${isCutShort ? 'the line ends before its statement' : driver.fault.message}`,
-    );
+    const { message = '' } = driver.fault ?? {};
+    const isCutShort = message === '' || message.endsWith(' eof');
+    return new Fault('malformed', `syntax error: ${isCutShort ? 'the line ends before its statement' : message}`);
   }
 
   protected deliver(): void {

@@ -1,0 +1,13 @@
+// A worker thread's entry: reads blocks until none is left.
+import { parentPort, workerData } from 'node:worker_threads';
+import { BlockReader } from './blocks.js';
+
+const reader = new BlockReader(workerData);
+for (let block = reader.next(); block !== null; block = reader.next()) {
+  const { texts, nodes, links, values, subjects } = block.graph;
+  const columns = [texts.entries, texts.words, nodes, links, values, subjects];
+  parentPort?.postMessage(
+    block,
+    columns.map(({ buffer }) => buffer as ArrayBuffer),
+  );
+}

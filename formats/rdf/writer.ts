@@ -1,0 +1,22 @@
+import { type Maker, triplesOfMade } from '../../runtime/rdf/made.js';
+import { nodeText, nquadsText, objectText, RDF_TYPE, type Triple } from '../../runtime/rdf/triple.js';
+
+const EVENT_WRITERS = {
+  nquads: (triples: readonly Triple[]): string => `${triples.map(nquadsText).join('\n')}\n`,
+  trig: (triples: readonly Triple[]): string => `${nodeText(triples[0].graph)} {\n  ${statement(triples, '    ')}\n}\n`,
+  turtle: (triples: readonly Triple[]): string => `${statement(triples, '  ')}\n\n`,
+};
+
+export type RdfOutputFormat = keyof typeof EVENT_WRITERS;
+
+/** The events that a detection made. The text uses no prefixes, so any run of such texts is a document. */
+export function writeMadeEvents({ made, timeMs }: Maker, format: RdfOutputFormat): string {
+  return made.map((event) => EVENT_WRITERS[format](triplesOfMade(event, timeMs))).join('');
+}
+
+function statement(triples: readonly Triple[], indent: string): string {
+  const pairs = triples.map(
+    (triple) => `${triple.predicate === RDF_TYPE ? 'a' : nodeText(triple.predicate)} ${objectText(triple)}`,
+  );
+  return `${nodeText(triples[0].subject)} ${pairs.join(` ;\n${indent}`)} .`;
+}
