@@ -11,11 +11,18 @@ export interface SyntaxFault {
   readonly line: number;
 }
 
-interface Term {
-  readonly id: string;
-  readonly datatype: string | null;
-  readonly language: string;
-  readonly line: number;
+class Term {
+  constructor(
+    readonly value: string,
+    readonly datatype: string | null,
+    readonly language: string,
+    readonly line: number,
+  ) {}
+
+  /** For n3's messages. */
+  get id(): string {
+    return this.value;
+  }
 }
 
 interface Token {
@@ -103,13 +110,9 @@ export class N3Driver {
   }
 
   private createFactory(blanks: BlankNames): unknown {
-    const term = (id: string, datatype: string | null, language: string): Term => ({
-      id,
-      datatype,
-      language,
-      line: this.line,
-    });
-    const asTerm = (part: Term | Triple): Term => ('id' in part ? part : term(tripleTermOf(part), null, ''));
+    const term = (value: string, datatype: string | null, language: string): Term =>
+      new Term(value, datatype, language, this.line);
+    const asTerm = (part: Term | Triple): Term => (part instanceof Term ? part : term(tripleTermOf(part), null, ''));
     return {
       defaultGraph: () => term('', null, ''),
       namedNode: (iri: string) => term(iri, null, ''),
@@ -117,17 +120,17 @@ export class N3Driver {
       literal: (text: string, kind?: string | Term): Term => {
         if (kind === undefined) return term(text, XSD_STRING, '');
         if (typeof kind === 'string') return term(text, LANG_STRING, kind);
-        return kind.language === '' ? term(text, kind.id, '') : term(text, LANG_STRING, kind.language);
+        return kind.language === '' ? term(text, kind.value, '') : term(text, LANG_STRING, kind.language);
       },
       quad: (subject: Term, predicate: Term, object: Term | Triple, graph: Term): Triple => {
-        const { id, datatype, language } = asTerm(object);
+        const { value, datatype, language } = asTerm(object);
         return {
-          subject: subject.id,
-          predicate: predicate.id,
-          object: id,
+          subject: subject.value,
+          predicate: predicate.value,
+          object: value,
           datatype,
           language,
-          graph: graph.id,
+          graph: graph.value,
           line: subject.line,
         };
       },
