@@ -5,11 +5,11 @@ export interface Limits {
   readonly ruleSize: number;
   /** Events, partial matches, groups and keys that one rule holds. */
   readonly heldState: number;
-  /** Candidates that one rule tries for one trigger. */
+  /** Candidates that one rule tries for one trigger, each counted once for every event in it. */
   readonly candidates: number;
 }
 
-export const DEFAULT_LIMITS: Limits = { nesting: 100, ruleSize: 20_000, heldState: 15_000_000, candidates: 5_000_000 };
+export const DEFAULT_LIMITS: Limits = { nesting: 100, ruleSize: 20_000, heldState: 15_000_000, candidates: 2_000_000 };
 
 /** The command's option for each limit. */
 export const LIMIT_OPTIONS: Readonly<Record<keyof Limits, string>> = {

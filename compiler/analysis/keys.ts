@@ -1,6 +1,6 @@
 // Hash keys, inferred from the transitive closure of equalities.
 import type { Check, Expr, Gap, PatternPlan } from '../plan.js';
-import { contains, eventRefsOf, requiredSlots, signatureOf, slotsOf } from './walk.js';
+import { contains, eventRefsOf, isTimeCall, requiredSlots, signatureOf, slotsOf } from './walk.js';
 
 /** An expression that reads the event in one slot, and nothing else. */
 export interface Term {
@@ -9,12 +9,10 @@ export interface Term {
   readonly signature: string;
 }
 
-function termOf(expr: Expr): Term | null {
+export function termOf(expr: Expr): Term | null {
   const slots = new Set(eventRefsOf(expr).map((ref) => (ref.of === 'slot' ? ref.slot : -1)));
   const [slot] = slots;
-  // Beside TIME(…), ISO text counts as a time, which a hash would miss.
-  const isTime = expr.op === 'time' || (expr.op === 'builtin' && expr.name === 'TIME');
-  if (slots.size !== 1 || slot < 0 || isTime || contains(expr, (node) => node.op === 'aggregate')) return null;
+  if (slots.size !== 1 || slot < 0 || isTimeCall(expr) || contains(expr, (node) => node.op === 'aggregate')) return null;
   return { slot, expr, signature: signatureOf(expr) };
 }
 

@@ -1,5 +1,6 @@
 // Ways to go through a Plan.
 import type { Name } from '../../values/name.js';
+import { Iri, type Scalar } from '../../values/value.js';
 import type { Check, EventRef, Expr, Pattern, RulePlan, TypeSet } from '../plan.js';
 
 /** An aggregate's arguments are no children: they stand in the rule's `aggregates`. */
@@ -46,7 +47,7 @@ export function signatureOf(expr: Expr): string {
   return JSON.stringify(expr, (field, value) => {
     if (field === 'span') return undefined;
     if (field === 'event') return value.latest;
-    return field === 'path' ? value.id : value;
+    return field === 'path' ? value.steps : field === 'text' ? undefined : value;
   });
 }
 
@@ -98,4 +99,16 @@ export function typeSetsOf(rule: RulePlan): TypeSet[] {
 
 export function typesOf(rule: RulePlan): Name[] {
   return typeSetsOf(rule).flatMap((types) => types.names);
+}
+
+/** The value of a literal; undefined for any other expression. */
+export function constantOf(expr: Expr): Scalar | null | undefined {
+  if (expr.op === 'iri') return new Iri(expr.iri);
+  if (expr.op === 'bigint') return BigInt(expr.digits);
+  return expr.op === 'constant' ? expr.value : undefined;
+}
+
+/** Beside `TIME(…)`, ISO text counts as a time. */
+export function isTimeCall(expr: Expr): boolean {
+  return expr.op === 'time' || (expr.op === 'builtin' && expr.name === 'TIME');
 }

@@ -1,0 +1,207 @@
+// Expressions as JavaScript: a fast path for two numbers, which falls to the operators in values/.
+import type { Span } from '../../grammar/syntax.js';
+import { ConstantTable } from '../../values/constant-table.js';
+import { BUILTINS } from '../../values/functions.js';
+import { joinKeys, keyOf } from '../../values/key.js';
+import type { Name } from '../../values/name.js';
+import * as operators from '../../values/operators.js';
+import { Iri, type Scalar, Time, type Value } from '../../values/value.js';
+import { constantOf, isTimeCall } from '../analysis/walk.js';
+import type { Check, Expr } from '../plan.js';
+import { allOf, type Code, joined, js, listed, type Unit } from './code.js';
+
+/** What a rule's expressions need of the engine that runs them. */
+export interface Environment {
+  report(span: Span): operators.Report;
+  lookup(key: Name, span: Span): (...args: Value[]) => Value;
+  hostFunction(name: string, span: Span): (...args: Value[]) => Value;
+  /** Two flags for each part of the condition: it was tried, and it was true. */
+  readonly outcomes: Uint8Array;
+}
+
+/** Code for the expressions that read events, or null for one that is to be computed from its operands. */
+export type EventReader = (expr: Expr) => Code | null;
+
+type Binary = Extract<Expr, { op: 'binary' }>;
+
+const ARITHMETIC = {
+  '+': [js`+`, operators.add],
+  '-': [js`-`, operators.subtract],
+  '*': [js`*`, operators.multiply],
+  '/': [js`/`, operators.divide],
+  '%': [js`%`, operators.remainder],
+} as const;
+
+export const ORDERINGS = { '<': js`<`, '<=': js`<=`, '>': js`>`, '>=': js`>=` } as const;
+
+/** From this many constants on, `IN` hashes. */
+const HASHED_MEMBERS = 4;
+
+function equalityFor(left: Expr, right: Expr): typeof operators.equal {
+  const isSpellable = (side: Expr): boolean => ['number', 'bigint', 'boolean'].includes(typeof constantOf(side));
+  if (isSpellable(left) || isSpellable(right)) return operators.equalLoosely;
+  return isTimeCall(left) || isTimeCall(right) ? operators.equalAsTimes : operators.equal;
+}
+
+function isLogical(expr: Expr): boolean {
+  if (expr.op === 'binary') return expr.operator !== 'join' && !(expr.operator in ARITHMETIC);
+  return ['not', 'and', 'or', 'in', 'is'].includes(expr.op);
+}
+
+export class ExpressionEmitter {
+  constructor(
+    private readonly unit: Unit,
+    private readonly environment: Environment,
+    private readonly reader: EventReader,
+  ) {}
+
+  /** True if all hold. It notes each part's outcome, from which a summary tells where a rule stopped. */
+  passes(checks: readonly Check[]): Code {
+    return allOf(
+      checks.map(({ part, expr }) => {
+        const outcomes = this.unit.constant(this.environment.outcomes);
+        return js`(${this.noteTried(part)}, ${this.truth(expr)} === true && (${outcomes}[${2 * part + 1}] = 1, true))`;
+      }),
+    );
+  }
+
+  noteTried(part: number): Code {
+    return js`${this.unit.constant(this.environment.outcomes)}[${2 * part}] = 1`;
+  }
+
+  /** The values as one key, or null. With none it is 0. */
+  key(values: readonly Code[], start: Code | null = null): Code {
+    const keys = values.map((value) => js`${this.unit.constant(keyOf)}(${value})`);
+    const [first = js`0`, ...rest] = start ? [start, ...keys] : keys;
+    return rest.reduce((head, key) => js`${this.unit.constant(joinKeys)}(${head}, ${key})`, first);
+  }
+
+  /** True, false or null. */
+  truth(expr: Expr): Code {
+    return isLogical(expr) ? this.value(expr) : this.call(operators.truth, expr, this.value(expr));
+  }
+
+  value(expr: Expr): Code {
+    return this.reader(expr) ?? this.computed(expr);
+  }
+
+  computed(expr: Expr): Code {
+    const { unit, environment } = this;
+    const applied = (fn: unknown, args: readonly Expr[]): Code =>
+      js`${unit.constant(fn)}(${listed(args.map((arg) => this.value(arg)))})`;
+    switch (expr.op) {
+      case 'constant':
+      case 'iri':
+      case 'bigint':
+        return unit.constant(constantOf(expr));
+      case 'negate':
+        return this.call(operators.negate, expr, this.value(expr.operand));
+      case 'not':
+        return this.negated(this.truth(expr.operand));
+      case 'and':
+      case 'or':
+        return this.connected(
+          expr.operands.map((operand) => this.truth(operand)),
+          expr.op === 'or',
+        );
+      case 'binary':
+        return this.binary(expr);
+      case 'in':
+        return this.membership(expr);
+      case 'builtin': {
+        if (expr.name !== 'IF') return applied(BUILTINS.get(expr.name)?.create(environment.report(expr.span)), expr.args);
+        // Only the chosen branch runs, so that IF can guard against a mix of kinds.
+        const [condition, then, otherwise] = expr.args;
+        return js`(${this.truth(condition)} === true ? ${this.value(then)} : ${this.value(otherwise)})`;
+      }
+      case 'host':
+        return applied(environment.hostFunction(expr.name, expr.span), expr.args);
+      case 'lookup':
+        return applied(environment.lookup(expr.key, expr.span), expr.args);
+      default:
+        throw new Error(`Nothing reads "${expr.op}" here`);
+    }
+  }
+
+  time(ms: Code): Code {
+    return js`new ${this.unit.constant(Time)}(${ms})`;
+  }
+
+  private call(operator: unknown, at: Expr, ...args: Code[]): Code {
+    return js`${this.unit.constant(operator)}(${listed(args)}, ${this.unit.constant(this.environment.report(at.span))})`;
+  }
+
+  private negated(truth: Code): Code {
+    const result = this.unit.variable();
+    return js`((${result} = ${truth}) === null ? null : !${result})`;
+  }
+
+  /** Three-valued `OR` or `AND`, which stops at the first operand that decides it. */
+  private connected(truths: readonly Code[], isOr: boolean): Code {
+    const [decisive, otherwise] = isOr ? [js`true`, js`false`] : [js`false`, js`true`];
+    const result = this.unit.variable();
+    const operand = this.unit.variable();
+    const decides = truths.map(
+      (truth) => js`((${operand} = ${truth}) === null ? (${result} = null, false) : ${operand} === ${decisive})`,
+    );
+    return js`(${result} = ${otherwise}, ${joined(decides, js` || `)} ? ${decisive} : ${result})`;
+  }
+
+  private binary(expr: Binary): Code {
+    const { operator } = expr;
+    if (operator === 'join') return this.call(operators.join, expr, this.value(expr.left), this.value(expr.right));
+    const a = this.unit.variable();
+    const b = this.unit.variable();
+    const either = (fast: Code, slow: Code): Code =>
+      js`(${a} = ${this.value(expr.left)}, ${b} = ${this.value(expr.right)},
+        typeof ${a} === 'number' && typeof ${b} === 'number' ? ${fast} : ${slow})`;
+    switch (operator) {
+      case '=':
+      case '!=': {
+        const equal = either(js`${a} === ${b}`, this.call(equalityFor(expr.left, expr.right), expr, a, b));
+        return operator === '=' ? equal : this.negated(equal);
+      }
+      case '<':
+      case '<=':
+      case '>':
+      case '>=': {
+        const sign = ORDERINGS[operator];
+        const compared = this.call(operators.compare, expr, a, b);
+        return either(js`${a} ${sign} ${b}`, js`(${a} = ${compared}) === null ? null : ${a} ${sign} 0`);
+      }
+      default: {
+        const [sign, slow] = ARITHMETIC[operator];
+        return either(js`(Number.isFinite(${a} = ${a} ${sign} ${b}) ? ${a} : null)`, this.call(slow, expr, a, b));
+      }
+    }
+  }
+
+  private membership(expr: Extract<Expr, { op: 'in' }>): Code {
+    const { unit } = this;
+    const x = unit.variable();
+    const operand = this.value(expr.operand);
+    const constants = expr.members.map(constantOf);
+    if (constants.length < HASHED_MEMBERS || constants.includes(undefined) || isTimeCall(expr.operand)) {
+      const tests = expr.members.map((member) => {
+        const equality = unit.constant(equalityFor(expr.operand, member));
+        return this.call(operators.isAmong, expr, x, this.value(member), equality);
+      });
+      return js`(${x} = ${operand}, ${this.connected(tests, true)})`;
+    }
+    const report = this.environment.report(expr.span);
+    return js`${unit.constant(hashedMembership(constants as (Scalar | null)[], report))}(${operand})`;
+  }
+}
+
+function hashedMembership(constants: readonly (Scalar | null)[], report: operators.Report): (x: Value) => Value {
+  const table = new ConstantTable<true>();
+  for (const constant of constants) if (constant !== null) table.add(constant, true);
+  return (x) => {
+    if (x !== null && !Array.isArray(x)) return table.find(x as Scalar) !== undefined;
+    const tests = constants.map((constant) => {
+      const isText = typeof constant === 'string' || constant instanceof Iri;
+      return operators.isAmong(x, constant, isText ? operators.equal : operators.equalLoosely, report);
+    });
+    return tests.includes(true) || (tests.includes(null) ? null : false);
+  };
+}
