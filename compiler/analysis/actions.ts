@@ -15,8 +15,8 @@ export function analyseAction(
   const values = args.map((argument) => {
     const property = names.name(argument.property);
     if (given.has(termOf(property))) {
-      report.error('duplicate-property', argument.property.span, `This action already sets \`${property.text}\`.`, {
-        hint: 'Remove one of the two, or rename it.',
+      report.error('duplicate-property', argument.property.span, `this action already sets \`${property.text}\``, {
+        hint: 'remove one of the two, or rename it',
       });
     }
     given.add(termOf(property));
@@ -33,8 +33,8 @@ export function analyseAction(
 export function refuseNegated(expr: Expr, shape: Shape, { aggregates, context }: Expressions): void {
   for (const [alias, span] of allMentions(mentionsOf(expr, aggregates.all))) {
     if (!shape.aliases.get(alias)?.some(({ gap }) => gap?.kind === 'not')) continue;
-    context.report.error('negated-alias', span, `\`${alias}\` is inside a \`NOT\`, so a detection has no such event.`, {
-      hint: 'Read the value from an event that did happen.',
+    context.report.error('negated-alias', span, `\`${alias}\` is inside a \`NOT\`, so a detection has no such event`, {
+      hint: 'read the value from an event that did happen',
     });
   }
 }

@@ -40,7 +40,7 @@ export class Aggregates {
     const usage = BINARY_USAGE[fn];
     const arity = usage ? 2 : 1;
     if (node.args.length !== arity) {
-      const hint = `It ranges over events, as in \`${usage ?? `${fn}(e.v)`}\`. To pick one of two values, use \`IF\`.`;
+      const hint = `it ranges over events, as in \`${usage ?? `${fn}(e.v)`}\`; to pick one of two values, use \`IF\``;
       refuseArguments(node, countOf(arity, 'argument'), hint, report);
       return placeholder(node.span);
     }
@@ -73,9 +73,9 @@ export class Aggregates {
       this.expressions.context.report.error(
         'group-mismatch',
         other.span,
-        'The aggregates of a rule share one group list.',
+        'the aggregates of a rule share one group list',
         {
-          hint: 'Repeat the first list here, or use a short form such as `SUM(e.v)`. Another grouping needs its own rule.',
+          hint: 'repeat the first list here, or use a short form such as `SUM(e.v)`; another grouping needs its own rule',
         },
       );
     }
@@ -86,8 +86,8 @@ export class Aggregates {
   refuseGroups(): void {
     for (const { groups, span } of this.groupLists) {
       if (groups.length === 0) continue;
-      this.expressions.context.report.error('group-in-pattern', span, 'An aggregate over a match takes no groups.', {
-        hint: 'Write `{}`, and keep keys apart with `PARTITION BY`. Groups need a pattern of one event.',
+      this.expressions.context.report.error('group-in-pattern', span, 'an aggregate over a match takes no groups', {
+        hint: 'write `{}`, and keep keys apart with `PARTITION BY`; groups need a pattern of one event',
       });
     }
   }
@@ -97,20 +97,20 @@ export class Aggregates {
     const fn = aggregateFunction(name);
     if (!fn) {
       const unary = AGGREGATE_FUNCTIONS.filter((candidate) => !BINARY_USAGE[candidate]);
-      const help = suggest(name, unary, `The functions are ${unary.join(', ')}.`);
-      report.error('unknown-function', name.span, `There is no aggregate \`${name.text}\`.`, help);
+      const help = suggest(name, unary, `the functions are ${unary.join(', ')}`);
+      report.error('unknown-function', name.span, `there is no aggregate \`${name.text}\``, help);
     } else if (BINARY_USAGE[fn]) {
       report.error(
         'invalid-aggregate',
         name.span,
-        `\`${fn}\` needs a second argument, for which \`AGGREGATE\` has no place.`,
+        `\`${fn}\` needs a second argument, for which \`AGGREGATE\` has no place`,
         {
-          hint: `Write \`${BINARY_USAGE[fn]}\`. It takes its groups from the rule's other aggregates.`,
+          hint: `write \`${BINARY_USAGE[fn]}\`; it takes its groups from the rule's other aggregates`,
         },
       );
     } else if (!property && fn !== 'COUNT') {
-      report.error('invalid-aggregate', name.span, `\`'*'\` stands for whole events, which can only be counted.`, {
-        hint: `Name the property for \`${fn}\`, or use \`COUNT\`.`,
+      report.error('invalid-aggregate', name.span, `\`'*'\` stands for whole events, which can only be counted`, {
+        hint: `name the property for \`${fn}\`, or use \`COUNT\``,
       });
     }
     return fn;
@@ -125,8 +125,8 @@ export class Aggregates {
   private rankOf(rank: Expr, { span }: ExpressionNode): number | null {
     if (rank.op === 'constant' && typeof rank.value === 'number' && rank.value >= 0 && rank.value <= 100)
       return rank.value;
-    this.expressions.context.report.error('invalid-aggregate', span, 'The percent must be a number from 0 to 100.', {
-      hint: `Write it in the rule, as in \`${BINARY_USAGE.PERCENTILE}\`.`,
+    this.expressions.context.report.error('invalid-aggregate', span, 'the percent must be a number from 0 to 100', {
+      hint: `write it in the rule, as in \`${BINARY_USAGE.PERCENTILE}\``,
     });
     return null;
   }
@@ -134,8 +134,8 @@ export class Aggregates {
   private refuseNesting(expr: Expr): boolean {
     const [inner] = mentionsOf(expr, this.all).aggregated.values();
     if (!inner) return false;
-    this.expressions.context.report.error('nested-aggregate', inner, 'An aggregate cannot stand inside another.', {
-      hint: 'Make an event with the inner result, and aggregate those events in a second rule.',
+    this.expressions.context.report.error('nested-aggregate', inner, 'an aggregate cannot stand inside another', {
+      hint: 'make an event with the inner result, and aggregate those events in a second rule',
     });
     return true;
   }
@@ -148,9 +148,9 @@ export class Aggregates {
       this.expressions.context.report.error(
         'aggregate-alias',
         span,
-        `\`${fn}\` ranges over one alias, but this has ${found}.`,
+        `\`${fn}\` ranges over one alias, but this has ${found}`,
         {
-          hint: 'Aggregate each alias by itself, as in `SUM(a.v) - SUM(b.v)` or `COUNT(a)`.',
+          hint: 'aggregate each alias by itself, as in `SUM(a.v) - SUM(b.v)` or `COUNT(a)`',
         },
       );
       return placeholder(span);

@@ -57,17 +57,17 @@ function analyseLookups(nodes: readonly LookupNode[], report: Report): Map<strin
         report.error(
           'duplicate-parameter',
           parameter.span,
-          `This lookup already has a parameter \`?${parameter.text}\`.`,
+          `this lookup already has a parameter \`?${parameter.text}\``,
           {
-            hint: 'Give each parameter its own variable.',
+            hint: 'give each parameter its own variable',
           },
         );
       }
       variables.add(parameter.text);
     }
     if (lookups.has(name.text)) {
-      report.error('duplicate-lookup', name.span, `There is already a lookup \`${name.text}\`.`, {
-        hint: 'Rename or remove one of the two.',
+      report.error('duplicate-lookup', name.span, `there is already a lookup \`${name.text}\``, {
+        hint: 'rename or remove one of the two',
       });
     } else
       lookups.set(name.text, {
@@ -87,10 +87,10 @@ function checkRuleNames(rules: readonly RuleNode[], report: Report): void {
     if (!name) continue;
     if (taken.has(name.text) || unnamed.has(name.text)) {
       const reason = unnamed.has(name.text)
-        ? 'A rule without a name is called by its place in the file'
-        : 'Detections and saved state go by the name';
-      report.error('duplicate-rule', name.span, `There is another rule called \`${name.text}\`.`, {
-        hint: `${reason}, so choose another.`,
+        ? 'a rule without a name is called by its place in the file'
+        : 'detections and saved state go by the name';
+      report.error('duplicate-rule', name.span, `there is another rule called \`${name.text}\``, {
+        hint: `${reason}, so choose another`,
       });
     }
     taken.add(name.text);
@@ -104,9 +104,9 @@ function refuseCircle(circle: readonly RulePlan[], report: Report): void {
   const { target, span } = first.actions.find(feedsNext) as Action;
   const message =
     circle.length === 1
-      ? `Rule \`${first.name}\` makes \`${target.text}\` events, which it also reads.`
-      : `The rules ${quoteAll(circle.map(({ name }) => name))} feed each other in a circle.`;
+      ? `rule \`${first.name}\` makes \`${target.text}\` events, which it also reads`
+      : `the rules ${quoteAll(circle.map(({ name }) => name))} feed each other in a circle`;
   report.error('rule-circle', span, message, {
-    hint: `That could go on for ever. Make a type that \`${next.name}\` does not name in its pattern, \`LATEST\` or \`UNTIL\`.`,
+    hint: `that could go on for ever; make a type that \`${next.name}\` does not name in its pattern, \`LATEST\` or \`UNTIL\``,
   });
 }

@@ -13,7 +13,7 @@ export function analyseCall(node: NodeOf<'call'>, expressions: Expressions): Exp
   const { span } = node;
   const name = node.name.text.toUpperCase();
   if (name === 'ID' && node.args.length === 1) {
-    const event = expressions.eventFor(name, node.args[0], 'To turn a value into text, use `STR`.');
+    const event = expressions.eventFor(name, node.args[0], 'to turn a value into text, use `STR`');
     return event ? { op: 'id', event, span } : placeholder(span);
   }
   const args = expressions.analyseAll(node.args);
@@ -39,9 +39,9 @@ export function analyseLookup(node: NodeOf<'lookup'>, expressions: Expressions):
   const args = expressions.analyseAll(node.args);
   const parameters = key.bare === null ? undefined : lookups.get(key.bare)?.parameters;
   if (parameters && parameters.length !== args.length) {
-    const message = `The lookup \`${key.text}\` takes ${countOf(parameters.length, 'argument')}, not ${args.length}.`;
+    const message = `the lookup \`${key.text}\` takes ${countOf(parameters.length, 'argument')}, not ${args.length}`;
     report.error('argument-count', node.span, message, {
-      hint: parameters.length > 0 ? `Give ${quoteAll(parameters)} after its name.` : `Write \`lookup(${key.text})\`.`,
+      hint: parameters.length > 0 ? `give ${quoteAll(parameters)} after its name` : `write \`lookup(${key.text})\``,
     });
   }
   return { op: 'lookup', key, args, span: node.span };
@@ -53,7 +53,7 @@ export function refuseArguments(
   hint: string,
   report: Report,
 ): void {
-  report.error('argument-count', span, `\`${name.text}\` takes ${arity}, not ${args.length}.`, { hint });
+  report.error('argument-count', span, `\`${name.text}\` takes ${arity}, not ${args.length}`, { hint });
 }
 
 function describeArity(least: number, most: number): string {
@@ -64,9 +64,9 @@ function describeArity(least: number, most: number): string {
 function refuseFunction({ name }: NodeOf<'call'>, { report, lookups, options }: FileContext): void {
   const known = [...BUILTINS.keys(), ...AGGREGATE_FUNCTIONS, 'AGGREGATE', 'lookup', ...options.functions];
   const help = lookups.has(name.text)
-    ? { hint: `A \`LOOKUP\` is asked with \`lookup(${name.text}, …)\`.` }
-    : suggest(name, known, 'A function of your own must be registered by the program that compiles the rules.');
-  report.error('unknown-function', name.span, `There is no function \`${name.text}\`.`, help);
+    ? { hint: `a \`LOOKUP\` is asked with \`lookup(${name.text}, …)\`` }
+    : suggest(name, known, 'a function of your own must be registered by the program that compiles the rules');
+  report.error('unknown-function', name.span, `there is no function \`${name.text}\``, help);
 }
 
 /** Checks a regex or a zone that is written in the rule. Each is its function's second argument. */
@@ -75,16 +75,16 @@ function checkWrittenText(fn: string, argument: Expr | undefined, report: Report
   const text = String(argument.value);
   const flaw = fn === 'MATCHES' ? regexProblem(text) : null;
   if (flaw !== null) {
-    report.error('invalid-regex', argument.span, `This regular expression is not valid: ${flaw}`, {
-      hint: 'The syntax is that of RE2, which has no backreferences and no lookaround. `CONTAINS` finds plain text.',
+    report.error('invalid-regex', argument.span, `this regular expression is not valid: ${flaw}`, {
+      hint: 'the syntax is that of RE2, which has no backreferences and no lookaround; `CONTAINS` finds plain text',
     });
   }
   if ((fn === 'HOUR' || fn === 'WEEKDAY') && !isZone(text)) {
     const { hint } = suggest(
       { text, span: argument.span },
       Intl.supportedValuesOf('timeZone'),
-      'Use an IANA name such as "Europe/Berlin" or "UTC".',
+      'use an IANA name such as "Europe/Berlin" or "UTC"',
     );
-    report.error('invalid-zone', argument.span, `There is no time zone "${text}".`, { hint });
+    report.error('invalid-zone', argument.span, `there is no time zone "${text}"`, { hint });
   }
 }

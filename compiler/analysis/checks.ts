@@ -23,7 +23,7 @@ interface Use extends Binding {
 }
 
 const REMEDY =
-  'This part is repeated for each choice of events that it can read, so use smaller counts or fewer aliases';
+  'this part is repeated for each choice of events that it can read, so use smaller counts or fewer aliases';
 
 /** For a rule of one slot: the parts that `filters` picks go to its leaf, and the rest are returned. */
 export function placeOnOneSlot(
@@ -105,8 +105,8 @@ function choicesFor({ expr, span }: Condition, mentions: Mentions, shape: Shape,
     choices = extended;
   }
   if (choices.length === 0) {
-    report.error('exclusive-aliases', span, `No match binds ${quoteAll(aliases)} together, as an \`OR\` parts them.`, {
-      hint: 'Write one part for each branch; a part about an unused branch is skipped. Branches may also share an alias.',
+    report.error('exclusive-aliases', span, `no match binds ${quoteAll(aliases)} together, as an \`OR\` parts them`, {
+      hint: 'write one part for each branch; a part about an unused branch is skipped; branches may also share an alias',
     });
     return [];
   }
@@ -133,13 +133,13 @@ function conflictIn(uses: readonly Use[]): (Help & { message: string }) | null {
   if (negated || !other.aggregated) {
     const kinds = forbids(other) ? 'two different `NOT`s' : negated ? 'a `NOT` and a collector' : 'two collectors';
     return {
-      message: `${first} and ${second} belong to ${kinds}, and one part cannot narrow both.`,
-      hint: 'Write a part for each, comparing it with an event that the match binds.',
+      message: `${first} and ${second} belong to ${kinds}, and one part cannot narrow both`,
+      hint: 'write a part for each, comparing it with an event that the match binds',
     };
   }
   return {
-    message: `This part chooses what ${first} collects, so it cannot also use an aggregate over ${second}.`,
-    hint: `Put ${first} inside an aggregate too, as in \`MAX(${narrowing.alias}.v)\` or \`LAST(${narrowing.alias}.v)\`.`,
+    message: `this part chooses what ${first} collects, so it cannot also use an aggregate over ${second}`,
+    hint: `put ${first} inside an aggregate too, as in \`MAX(${narrowing.alias}.v)\` or \`LAST(${narrowing.alias}.v)\``,
   };
 }
 

@@ -18,8 +18,8 @@ export function analyseMode(node: Identifier | null, { options, report }: RuleCo
   if (!node) return options.mode;
   const mode = MODES.find((candidate) => candidate === node.text.toLowerCase());
   if (mode) return mode;
-  const help = suggest(node, MODES, `The modes are ${quoteAll(MODES)}.`);
-  report.error('unknown-mode', node.span, `There is no mode \`${node.text}\`.`, help);
+  const help = suggest(node, MODES, `the modes are ${quoteAll(MODES)}`);
+  report.error('unknown-mode', node.span, `there is no mode \`${node.text}\``, help);
   return options.mode;
 }
 
@@ -29,10 +29,10 @@ export function analyseKeyPaths(nodes: readonly PathNode[], shape: Shape, { name
     const alias = leadingName(node);
     if (alias !== null && shape.aliases.has(alias) && names.textAt(node.steps[0].span) === alias) {
       const rest = names.textAt({ start: node.steps[1].span.start, end: node.span.end });
-      const message = `\`BY\` takes no alias, so this reads a property called \`${alias}\`.`;
+      const message = `\`BY\` takes no alias, so this reads a property called \`${alias}\``;
       const { hint, fix } = replaceWith(node.span, rest);
       report.warning('alias-in-key', node.span, message, {
-        hint: `${hint} If not, put \`${alias}\` in backticks.`,
+        hint: `${hint} If not, put \`${alias}\` in backticks`,
         fix,
       });
     }
@@ -59,8 +59,8 @@ export function analyseLatest(
     if (shape.aliases.has(before.text)) scope.defineEvent(alias, { of: 'alias', alias: before.text, latest });
     else {
       const advice =
-        aliases.length > 0 ? `The pattern has ${quoteAll(aliases)}.` : 'Name an event of the pattern with `AS`.';
-      const message = `\`BEFORE\` needs an alias of the pattern, and \`${before.text}\` is none.`;
+        aliases.length > 0 ? `the pattern has ${quoteAll(aliases)}` : 'name an event of the pattern with `AS`';
+      const message = `\`BEFORE\` needs an alias of the pattern, and \`${before.text}\` is none`;
       report.error('unknown-alias', before.span, message, suggest(before, aliases, advice));
       scope.defineValue(alias, null);
     }
@@ -102,9 +102,9 @@ function analyseUntil({ types, alias, condition }: UntilNode, key: readonly Expr
       report.error(
         'until-condition',
         foreign[1],
-        'The condition of `UNTIL` reads only the event that re-arms the rule.',
+        'the condition of `UNTIL` reads only the event that re-arms the rule',
         {
-          hint: 'Use its own alias and no aggregate, as in `UNTIL Reading AS r AND r.v < 70`. `PER` matches its key.',
+          hint: 'use its own alias and no aggregate, as in `UNTIL Reading AS r AND r.v < 70`; `PER` matches its key',
         },
       );
     }

@@ -25,7 +25,7 @@ export class Expressions {
   analyse(node: ExpressionNode): Expr {
     const { span } = node;
     const { budget, names } = this.context;
-    if (node.kind !== 'reference') budget.spend(1, span, 'Split the rule, or move long lists into a lookup');
+    if (node.kind !== 'reference') budget.spend(1, span, 'split the rule, or move long lists into a lookup');
     switch (node.kind) {
       case 'literal':
         return typeof node.value === 'bigint'
@@ -71,15 +71,15 @@ export class Expressions {
     if (!meaning) return placeholder(span);
     const { expr, size, depth } = meaning;
     const remedy =
-      size > 1 ? `Each use of \`${name.text}\` repeats all that it stands for, so use it less` : 'Split the rule';
+      size > 1 ? `each use of \`${name.text}\` repeats all that it stands for, so use it less` : 'split the rule';
     budget.spend(size, span, remedy);
     if (depth > options.limits.nesting)
-      throw new LimitPassed('nesting', span, 'Build fewer named values on each other');
+      throw new LimitPassed('nesting', span, 'build fewer named values on each other');
     if (steps.length === 0) return expr;
     if (expr.op === 'id') return { op: 'read', event: expr.event, path: names.path(steps), span };
     if (expr.op === 'read') return { ...expr, path: names.path(steps, expr.path.steps), span };
-    report.error('not-an-event', span, `\`${name.text}\` is a computed value, which has no properties.`, {
-      hint: `To ask the knowledge graph about it, write \`lookup(${names.textAt(steps[0].name.span)}, ${name.text})\`.`,
+    report.error('not-an-event', span, `\`${name.text}\` is a computed value, which has no properties`, {
+      hint: `to ask the knowledge graph about it, write \`lookup(${names.textAt(steps[0].name.span)}, ${name.text})\``,
     });
     return placeholder(span);
   }
@@ -89,7 +89,7 @@ export class Expressions {
     const { report } = this.context;
     const expr = report.attempt(() => this.analyse(node));
     const event = expr && eventOf(node, expr);
-    if (expr && !event) report.error('not-an-event', node.span, `\`${user}\` takes an alias.`, { hint });
+    if (expr && !event) report.error('not-an-event', node.span, `\`${user}\` takes an alias`, { hint });
     return event;
   }
 
@@ -105,7 +105,7 @@ export class Expressions {
     const isNull = (side: ExpressionNode): boolean => side.kind === 'literal' && side.value === null;
     if (!isNull(left) && !isNull(right)) return;
     const help = replaceWith(span, this.boundTest(isNull(left) ? right : left, operator === '!='));
-    this.context.report.warning('null-comparison', span, 'A comparison with null is never true.', help);
+    this.context.report.warning('null-comparison', span, 'a comparison with null is never true', help);
   }
 
   private typeTest({ operand, type, span }: NodeOf<'is'>): Expr {
@@ -113,10 +113,10 @@ export class Expressions {
     if (names.isKeyword(type, 'NULL')) {
       this.analyse(operand);
       const help = replaceWith(span, this.boundTest(operand, false));
-      report.error('is-null', span, '`IS` tests the type of an event, and null is no type.', help);
+      report.error('is-null', span, '`IS` tests the type of an event, and null is no type', help);
       return placeholder(span);
     }
-    const event = this.eventFor('IS', operand, '`x IS T` tests the type of an event. Compare values with `=`.');
+    const event = this.eventFor('IS', operand, '`x IS T` tests the type of an event; compare values with `=`');
     const types = names.types([type]);
     return event ? { op: 'is', event, types, span } : placeholder(span);
   }

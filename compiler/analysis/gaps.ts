@@ -21,8 +21,8 @@ export function analyseGaps(rule: RuleNode, shape: Shape, context: RuleContext):
   const { report } = context;
   if (isSilence(shape)) checkSilence(rule, shape.gaps[0], context);
   else if (slotsOf(shape.pattern).length === 0) {
-    report.error('no-slot', rule.pattern.span, 'This pattern has no event that could set it off.', {
-      hint: '`NOT` and collectors only look around other events. Add one, as in `A{2,} -> A` or `Start -> NOT (A -> B)`.',
+    report.error('no-slot', rule.pattern.span, 'this pattern has no event that could set it off', {
+      hint: '`NOT` and collectors only look around other events; add one, as in `A{2,} -> A` or `start -> NOT (A -> B)`',
     });
   } else if (shape.gaps.length > 0) {
     const before = report.failures;
@@ -47,8 +47,8 @@ function locate(pattern: Pattern, sides: Sides, shape: Shape, report: Report): v
     else if (kind === 'and') locate(operand, sides, shape, report);
     else if (slots[i].length > 0) locate(operand, { ...sides, scope: slots[i] }, shape, report);
     else {
-      report.error('no-slot', firstGapSpan(operand, shape), 'Each branch of an `OR` needs an event of its own.', {
-        hint: '`NOT` and collectors only look around other events. Add one to this branch, or make it a separate rule.',
+      report.error('no-slot', firstGapSpan(operand, shape), 'each branch of an `OR` needs an event of its own', {
+        hint: '`NOT` and collectors only look around other events; add one to this branch, or make it a separate rule',
       });
     }
   });
@@ -82,8 +82,8 @@ function checkCollectors(
     report.error(
       'adjacent-collector',
       shape.gaps[operand.gap].span,
-      'This collector shares its gap with its neighbour, so `->` cannot order the two.',
-      { hint: 'Join them with `AND`, as in `A -> (B+ AND NOT X) -> C`, or put an event between them.' },
+      'this collector shares its gap with its neighbour, so `->` cannot order the two',
+      { hint: 'join them with `AND`, as in `A -> (B+ AND NOT X) -> C`, or put an event between them' },
     );
     // Its neighbour is part of the same mistake.
     while (slots[i + 1]?.length === 0) i++;
@@ -98,12 +98,12 @@ function checkOpenGaps(rule: RuleNode, { pattern, gaps }: Shape, report: Report)
     if (waitOf(gap) !== null) {
       if (gap !== lastGap) refuseFor(gap, report);
     } else if (endsWithFor && gap.before.length === 0) {
-      report.error('two-deadlines', gap.span, 'This gap waits for the window to end, but the rule waits with `FOR`.', {
-        hint: 'Forbid both in one place, as in `A -> NOT (B OR C) FOR 5min`, or put an event after this gap.',
+      report.error('two-deadlines', gap.span, 'this gap waits for the window to end, but the rule waits with `FOR`', {
+        hint: 'forbid both in one place, as in `A -> NOT (B OR C) FOR 5min`, or put an event after this gap',
       });
     } else if (rule.window?.size.unit !== 'time' && (gap.after.length === 0 || gap.before.length === 0)) {
       const direction = gap.before.length === 0 ? 'to wait' : 'to look back';
-      const message = `This gap is open, so the rule needs a time window to know how long ${direction}.`;
+      const message = `this gap is open, so the rule needs a time window to know how long ${direction}`;
       report.error('open-gap', gap.span, message, openGapHelp(rule, gap === lastGap && gap.kind === 'not'));
     }
   }
@@ -111,14 +111,14 @@ function checkOpenGaps(rule: RuleNode, { pattern, gaps }: Shape, report: Report)
 
 function openGapHelp({ window }: RuleNode, canUseFor: boolean): Help {
   const remedy = window
-    ? 'Give the window in time, not in events'
-    : 'Add one after the pattern, such as `[WindowSize:5min]`';
-  return { hint: canUseFor ? `${remedy}, or write \`FOR 5min\` after this \`NOT\`.` : `${remedy}.` };
+    ? 'give the window in time, not in events'
+    : 'add one after the pattern, such as `[WindowSize:5min]`';
+  return { hint: canUseFor ? `${remedy}, or write \`FOR 5min\` after this \`NOT\`` : `${remedy}` };
 }
 
 function refuseFor(gap: Gap, report: Report): void {
-  report.error('misplaced-for', gap.span, '`NOT … FOR` must come last in the outermost sequence, after an event.', {
-    hint: 'Write `A -> NOT B FOR 5min`. To go on from there, make an event and continue in a second rule.',
+  report.error('misplaced-for', gap.span, '`NOT … FOR` must come last in the outermost sequence, after an event', {
+    hint: 'write `A -> NOT B FOR 5min`; to go on from there, make an event and continue in a second rule',
   });
 }
 
@@ -130,17 +130,17 @@ function checkSilence({ window, partition, once }: RuleNode, gap: Gap, { report,
     report.error(
       'silence-window',
       (window ?? gap).span,
-      'A rule that is only a `NOT` needs a time window with a step.',
+      'a rule that is only a `NOT` needs a time window with a step',
       {
-        hint: `The step says how often to look: \`[WindowSize:${size}, StepSize:${size}]\`.`,
+        hint: `the step says how often to look: \`[WindowSize:${size}, StepSize:${size}]\``,
         ...(timed && { fix: { span: timed, text: `${size}, StepSize:${size}` } }),
       },
     );
   }
   const [key] = partition.length > 0 ? partition : (once?.per ?? []);
   if (key) {
-    report.error('silence-key', key.span, 'A rule that is only a `NOT` has no event to read a key from.', {
-      hint: 'To notice each key that falls silent, write `A -> NOT A FOR 5min` with `PARTITION BY`.',
+    report.error('silence-key', key.span, 'a rule that is only a `NOT` has no event to read a key from', {
+      hint: 'to notice each key that falls silent, write `A -> NOT A FOR 5min` with `PARTITION BY`',
     });
   }
 }

@@ -22,8 +22,8 @@ export class Names {
       const earlier = this.namespaces.get(prefix);
       if (earlier === undefined) this.namespaces.set(prefix, iri);
       else if (earlier !== iri) {
-        report.error('duplicate-prefix', span, `The prefix \`${prefix}:\` already stands for <${earlier}>.`, {
-          hint: 'A prefix holds for the whole file. Give this namespace another one.',
+        report.error('duplicate-prefix', span, `the prefix \`${prefix}:\` already stands for <${earlier}>`, {
+          hint: 'a prefix holds for the whole file; give this namespace another one',
         });
       }
     }
@@ -82,11 +82,11 @@ export class Names {
     this.report.error(
       'unknown-prefix',
       { start, end: word.span.end + 1 },
-      `The prefix \`${prefix}:\` is not declared.`,
+      `the prefix \`${prefix}:\` is not declared`,
       suggest(
         word,
         declared,
-        `Add \`PREFIX ${prefix}: <…>\`, or put the name in backticks if the colon is part of it.`,
+        `add \`PREFIX ${prefix}: <…>\`, or put the name in backticks if the colon is part of it`,
       ),
     );
     return `${prefix}:`;

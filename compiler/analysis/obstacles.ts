@@ -51,10 +51,10 @@ function contradiction(checks: readonly Check[], rule: RulePlan): Obstacle | nul
   if (!last) return null;
   const texts = quoteAll(parts.map(({ text }) => text));
   if (parts.length > 1) {
-    const hint = 'Correct one of them. If either is enough, join them with `OR`, in parentheses.';
+    const hint = 'correct one of them; if either is enough, join them with `OR`, in parentheses';
     return { span: last.span, reason: `${texts} cannot be true together`, hint };
   }
-  const hint = 'Make it a comparison that events in one window can meet, or name it with `AS` if it is a value.';
+  const hint = 'make it a comparison that events in one window can meet, or name it with `AS` if it is a value';
   return { span: last.span, reason: `${texts} is never true`, hint };
 }
 
@@ -86,7 +86,7 @@ function forbiddenMembers(collector: Collector, rule: PatternPlan, made: Readonl
   return {
     span: negation.span,
     reason: 'this `NOT` also sees the events that the collector needs',
-    hint: `Leave them out of it with ${alias ? '' : '`AS x` and '}a condition such as \`${test}\`.`,
+    hint: `leave them out of it with ${alias ? '' : '`AS x` and '}a condition such as \`${test}\``,
   };
 }
 
@@ -109,6 +109,6 @@ function overfullWindow({ window, pattern, gaps, leaves }: PatternPlan): Obstacl
   return {
     span: { start: leaves[0].span.start, end: leaves[leaves.length - 1].span.end },
     reason: `a match needs ${needed} events, and the window holds ${countOf(window.size, 'event')}`,
-    hint: `Make the window at least \`${needed}events\`.`,
+    hint: `make the window at least \`${needed}events\``,
   };
 }

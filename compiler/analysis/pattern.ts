@@ -91,14 +91,14 @@ class ShapeBuilder {
   private operand(node: OperandNode, place: Place): Pattern {
     const { report } = this.context;
     if (node.wait && !node.negated) {
-      report.error('misplaced-for', node.wait.span, '`FOR` belongs to a `NOT` at the end of the sequence.', {
-        hint: 'Write `A -> NOT B FOR 5min`. To limit how long a match may take, use `[WindowSize:5min]`.',
+      report.error('misplaced-for', node.wait.span, '`FOR` belongs to a `NOT` at the end of the sequence', {
+        hint: 'write `A -> NOT B FOR 5min`; to limit how long a match may take, use `[WindowSize:5min]`',
       });
     }
     if (!node.negated) return this.counted(node, place);
     if (place.gap !== null) {
-      report.error('nested-gap', node.span, 'A `NOT` cannot stand inside another `NOT`.', {
-        hint: 'Detect the inner pattern in a rule of its own that makes an event, and forbid that event here.',
+      report.error('nested-gap', node.span, 'a `NOT` cannot stand inside another `NOT`', {
+        hint: 'detect the inner pattern in a rule of its own that makes an event, and forbid that event here',
       });
       return this.counted(node, place);
     }
@@ -124,8 +124,8 @@ class ShapeBuilder {
     const amount = count ? this.amountOf(count) : 1;
     if (count?.kind !== 'atLeast') return this.leaf(leaf, amount, place);
     if (place.gap !== null) {
-      this.context.report.error('nested-gap', count.span, 'A collector cannot stand inside a `NOT`.', {
-        hint: '`NOT B` already forbids one B or more, and `NOT B{3}` three or more.',
+      this.context.report.error('nested-gap', count.span, 'a collector cannot stand inside a `NOT`', {
+        hint: '`NOT B` already forbids one B or more, and `NOT B{3}` three or more',
         fix: { span: count.span, text: amount > 1 ? `{${amount}}` : '' },
       });
       return this.leaf(leaf, 1, place);
@@ -138,13 +138,13 @@ class ShapeBuilder {
   private refuseSuffixes({ count, alias }: OperandNode): void {
     const { report } = this.context;
     if (count) {
-      report.error('misplaced-count', count.span, 'A count goes on a type or on an `OR` of plain types.', {
-        hint: 'Put it straight after the type, as in `A{3} AS a`. To repeat a longer pattern, write it out.',
+      report.error('misplaced-count', count.span, 'a count goes on a type or on an `OR` of plain types', {
+        hint: 'put it straight after the type, as in `A{3} AS a`; to repeat a longer pattern, write it out',
       });
     }
     if (!alias) return;
-    report.error('misplaced-alias', alias.span, 'An alias goes on a type or on an `OR` of plain types.', {
-      hint: `Name the events inside the parentheses, as in \`(A AS ${alias.text} -> B)\`.`,
+    report.error('misplaced-alias', alias.span, 'an alias goes on a type or on an `OR` of plain types', {
+      hint: `name the events inside the parentheses, as in \`(A AS ${alias.text} -> B)\``,
     });
     if (!this.aliases.has(alias.text)) this.aliases.set(alias.text, []);
   }
@@ -152,8 +152,8 @@ class ShapeBuilder {
   private amountOf({ kind, amount, span }: CountNode): number {
     const least = kind === 'exactly' ? 1 : 0;
     if (Number.isInteger(amount) && amount >= least) return amount;
-    this.context.report.error('invalid-count', span, `This count must be a whole number, ${least} or more.`, {
-      hint: '`A{3}` takes three events, `A{3,}` collects three or more, and `NOT A` allows none.',
+    this.context.report.error('invalid-count', span, `this count must be a whole number, ${least} or more`, {
+      hint: '`A{3}` takes three events, `A{3,}` collects three or more, and `NOT A` allows none',
     });
     return 1;
   }
@@ -168,7 +168,7 @@ class ShapeBuilder {
 
   private leaf({ types, alias, span }: LeafNode, count: number, { route, gap }: Place): Pattern {
     const { budget, names } = this.context;
-    budget.spend(count, span, count > 1 ? `Collect the events with \`{${count},}\`, or count them` : 'Split the rule');
+    budget.spend(count, span, count > 1 ? `collect the events with \`{${count},}\`, or count them` : 'split the rule');
     const slots = range(this.slots.length, this.slots.length + count);
     for (let i = 0; i < count; i++) this.slots.push({ leaf: this.leaves.length });
     const leaf: DraftLeaf = { types: names.types(types), alias: alias?.text ?? null, slots, filter: [], gap, span };
@@ -185,8 +185,8 @@ class ShapeBuilder {
     const previous = bindings.at(-1);
     if (!previous || areExclusive(previous, binding)) bindings.push(binding);
     else {
-      this.context.report.error('duplicate-alias', span, `The alias \`${text}\` is already used in this pattern.`, {
-        hint: 'Give each event its own alias. Only the branches of an `OR` may share one.',
+      this.context.report.error('duplicate-alias', span, `the alias \`${text}\` is already used in this pattern`, {
+        hint: 'give each event its own alias; only the branches of an `OR` may share one',
       });
     }
   }

@@ -28,7 +28,7 @@ export class Report {
 }
 
 export function replaceWith(span: Span, text: string): Help {
-  return { hint: `Did you mean \`${text}\`?`, fix: { span, text } };
+  return { hint: `did you mean \`${text}\`?`, fix: { span, text } };
 }
 
 /** Offers the candidate that `word` is a misspelling of, or else the general advice. */

@@ -26,8 +26,8 @@ export function analyseRule(node: RuleNode, file: FileContext): RulePlan | null 
     if (!(error instanceof LimitPassed)) throw error;
     const { limit, span, remedy } = error;
     const measure = limit === 'nesting' ? 'levels of nesting' : 'slots, checks and expression nodes';
-    const message = `Written out, rule \`${nameOf(node)}\` has more than ${limits[limit]} ${measure}.`;
-    file.report.error('rule-too-large', span, message, { hint: `${remedy}, or ${howToRaise(limit)}.` });
+    const message = `written out, rule \`${nameOf(node)}\` has more than ${limits[limit]} ${measure}`;
+    file.report.error('rule-too-large', span, message, { hint: `${remedy}, or ${howToRaise(limit)}` });
     return null;
   }
 }

@@ -47,12 +47,12 @@ export class Scope {
     if (value === null) report.failures++;
     if (value !== undefined) return value;
     if (this.parts.some((part) => part.name?.text === text)) {
-      report.error('early-use', span, `\`${text}\` is used before it is named.`, {
-        hint: `Put the part that ends in \`AS ${text}\` before this one.`,
+      report.error('early-use', span, `\`${text}\` is used before it is named`, {
+        hint: `put the part that ends in \`AS ${text}\` before this one`,
       });
     } else {
       const kind = hasSteps ? 'an alias' : 'an alias or a named value';
-      report.error('unknown-alias', span, `\`${text}\` is not ${kind} of this rule.`, this.helpFor(name, hasSteps));
+      report.error('unknown-alias', span, `\`${text}\` is not ${kind} of this rule`, this.helpFor(name, hasSteps));
     }
     return null;
   }
@@ -63,12 +63,12 @@ export class Scope {
     if (aliases.length === 0) {
       const alias = hasSteps ? text : 'e';
       return {
-        hint: `Name the event in the pattern, as in \`Order AS ${alias}\`, and read \`${alias}.${hasSteps ? '…' : text}\`.`,
+        hint: `name the event in the pattern, as in \`Order AS ${alias}\`, and read \`${alias}.${hasSteps ? '…' : text}\``,
       };
     }
     const advice = hasSteps
-      ? `The rule has ${quoteAll(aliases)}.`
-      : `A property is read from an alias, as in \`${aliases[0]}.${text}\`, and text needs quotes.`;
+      ? `the rule has ${quoteAll(aliases)}`
+      : `a property is read from an alias, as in \`${aliases[0]}.${text}\`, and text needs quotes`;
     const help = suggest(name, [...aliases, ...this.values.keys()], advice);
     if (help.fix || this.patternAliases.length !== 1) return help;
     const [only] = this.patternAliases;
@@ -78,8 +78,8 @@ export class Scope {
   private isNew({ text, span }: Identifier): boolean {
     if (!this.events.has(text) && !this.values.has(text)) return true;
     const kind = this.events.has(text) ? 'an event' : 'a value';
-    this.context.report.error('duplicate-alias', span, `\`${text}\` already names ${kind} in this rule.`, {
-      hint: 'Choose another name.',
+    this.context.report.error('duplicate-alias', span, `\`${text}\` already names ${kind} in this rule`, {
+      hint: 'choose another name',
     });
     return false;
   }

@@ -9,12 +9,12 @@ export function analyseWindow(node: WindowNode | null, context: FileContext): Wi
   const stepNode = node.step;
   const step = stepNode && report.attempt(() => amountOf(stepNode, context));
   if (stepNode && stepNode.unit !== node.size.unit) {
-    report.error('step-unit', stepNode.span, 'The size and the step of a window must be of one kind.', {
-      hint: `The size is \`${names.textAt(node.size.span)}\`, so give the step in ${node.size.unit} too.`,
+    report.error('step-unit', stepNode.span, 'the size and the step of a window must be of one kind', {
+      hint: `the size is \`${names.textAt(node.size.span)}\`, so give the step in ${node.size.unit} too`,
     });
   } else if (stepNode && step !== null && size !== null && step > size) {
-    report.error('step-over-size', stepNode.span, 'The step is longer than the window, so events would be missed.', {
-      hint: 'Make the step at most the size. Equal ones give windows that do not overlap.',
+    report.error('step-over-size', stepNode.span, 'the step is longer than the window, so events would be missed', {
+      hint: 'make the step at most the size; equal ones give windows that do not overlap',
       fix: { span: stepNode.span, text: names.textAt(node.size.span) },
     });
   }
@@ -24,8 +24,8 @@ export function analyseWindow(node: WindowNode | null, context: FileContext): Wi
 /** The milliseconds after `FOR` or `EVERY`. */
 export function durationOf(node: SizeNode, context: FileContext): number {
   if (node.unit === 'time') return amountOf(node, context);
-  context.report.error('invalid-size', node.span, 'A duration cannot be counted in events.', {
-    hint: 'Use `ms`, `s`, `min`, `h` or `d`.',
+  context.report.error('invalid-size', node.span, 'a duration cannot be counted in events', {
+    hint: 'use `ms`, `s`, `min`, `h` or `d`',
   });
   return node.amount;
 }
@@ -34,8 +34,8 @@ function amountOf({ amount, unit, span }: SizeNode, { report, names }: FileConte
   if (amount > 0 && Number.isSafeInteger(amount)) return amount;
   const smallest = unit === 'time' ? 'millisecond' : 'event';
   const flaw = amount > Number.MAX_SAFE_INTEGER ? 'too large' : `not a positive, whole number of ${smallest}s`;
-  report.error('invalid-size', span, `\`${names.textAt(span)}\` is ${flaw}.`, {
-    hint: `A size runs from 1 ${smallest} to 2^53, in whole ${smallest}s.`,
+  report.error('invalid-size', span, `\`${names.textAt(span)}\` is ${flaw}`, {
+    hint: `a size runs from 1 ${smallest} to 2^53, in whole ${smallest}s`,
   });
   return amount;
 }

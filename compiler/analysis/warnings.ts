@@ -12,7 +12,7 @@ export function warnAbout(rule: RulePlan, node: RuleNode, made: ReadonlySet<stri
   const obstacle = obstacleTo(rule, made);
   if (obstacle) {
     const { span, reason, hint } = obstacle;
-    report.warning('never-fires', span, `Rule \`${rule.name}\` can never fire: ${reason}.`, { hint });
+    report.warning('never-fires', span, `rule \`${rule.name}\` can never fire: ${reason}`, { hint });
   }
   warnOfGrowth(rule, node, report);
   if (rule.kind === 'pattern') {
@@ -21,8 +21,8 @@ export function warnAbout(rule: RulePlan, node: RuleNode, made: ReadonlySet<stri
     warnOfShortWait(rule, node, report);
   } else if (node.mode) {
     const kind = rule.kind === 'aggregate' ? 'an aggregate rule' : 'a rule that is only a `NOT`';
-    report.warning('mode-ignored', node.mode.span, `A mode has no effect on ${kind}.`, {
-      hint: 'Remove the `MODE` clause. To fire less often, use `ONCE`.',
+    report.warning('mode-ignored', node.mode.span, `a mode has no effect on ${kind}`, {
+      hint: 'remove the `MODE` clause; to fire less often, use `ONCE`',
     });
   }
 }
@@ -32,9 +32,9 @@ function warnOfGrowth(rule: RulePlan, node: RuleNode, report: Report): void {
   if (bounded) return;
   const canBeRecent = rule.kind === 'pattern' && stateBound({ ...rule, mode: 'recent' }).bounded;
   const alternative = canBeRecent ? ', or `MODE recent` if only the newest match counts' : '';
-  const message = `The state of rule \`${rule.name}\` can grow without bound: ${reason}.`;
+  const message = `the state of rule \`${rule.name}\` can grow without bound: ${reason}`;
   report.warning('unbounded-state', node.pattern.span, message, {
-    hint: `Add a window after the pattern, such as \`[WindowSize:1h]\`${alternative}.`,
+    hint: `add a window after the pattern, such as \`[WindowSize:1h]\`${alternative}`,
   });
 }
 
@@ -46,9 +46,9 @@ function warnOfCombinations({ mode, leaves, window, slots: all }: PatternPlan, r
     report.warning(
       'every-combination',
       span,
-      `Under \`unrestricted\`, every choice of ${slots.length} such events fires.`,
+      `under \`unrestricted\`, every choice of ${slots.length} such events fires`,
       {
-        hint: `\`{${slots.length},}\` collects them into one match, and \`MODE chronicle\` uses each event once.`,
+        hint: `\`{${slots.length},}\` collects them into one match, and \`MODE chronicle\` uses each event once`,
       },
     );
   }
@@ -63,9 +63,9 @@ function warnOfSingleEvents({ aggregates, leaves, gaps }: PatternPlan, report: R
     report.warning(
       'single-event-aggregate',
       span,
-      `\`${alias}\` is one event of the match, so \`${fn}\` sees only that one.`,
+      `\`${alias}\` is one event of the match, so \`${fn}\` sees only that one`,
       {
-        hint: `Collect several, as in \`A+ AS ${alias}\`. To aggregate a whole window, use a rule whose pattern is one event.`,
+        hint: `collect several, as in \`A+ AS ${alias}\`; to aggregate a whole window, use a rule whose pattern is one event`,
       },
     );
   }
@@ -75,9 +75,9 @@ function warnOfShortWait({ window, gaps }: PatternPlan, node: RuleNode, report: 
   const step = node.window?.step;
   if (!window || !step || step.amount * 2 < window.size) return;
   if (!gaps.some((gap) => gap.before.length === 0 && waitOf(gap) === null)) return;
-  const message = 'The rule waits only until its window ends, which this step can bring forward by half or more.';
+  const message = 'the rule waits only until its window ends, which this step can bring forward by half or more';
   report.warning('short-wait', step.span, message, {
-    hint: 'Remove the step, or wait a fixed time with `NOT … FOR`.',
+    hint: 'remove the step, or wait a fixed time with `NOT … FOR`',
   });
 }
 
@@ -93,8 +93,8 @@ export function warnOfLookalikes({ pattern, parts }: RuleNode, aliases: readonly
     const text = names.textAt(span);
     if (kind !== 'type' || text.toUpperCase() === 'ANY') continue;
     if (!defined.has(text) && !(startsWithCapital && /^\p{Ll}[^:]*$/u.test(text))) continue;
-    report.warning('type-or-condition', span, `\`${text}\` is read as a type of event here, not as a condition.`, {
-      hint: `To test a property, write \`${aliases[0] ?? 'e'}.${text}\`. If it is a type, put it in backticks.`,
+    report.warning('type-or-condition', span, `\`${text}\` is read as a type of event here, not as a condition`, {
+      hint: `to test a property, write \`${aliases[0] ?? 'e'}.${text}\`; if it is a type, put it in backticks`,
     });
   }
 }
