@@ -2,14 +2,15 @@
 import { type Key, keyOf } from '../../values/key.js';
 import type { Numeric } from '../../values/number.js';
 import type { Value } from '../../values/value.js';
+import type { Entry } from '../engine/entry.js';
 import type { SavedData } from '../engine/runner.js';
-import { nearestRank, type Operands } from './operands.js';
-import type { Reducer, Series } from './reducer.js';
+import { nearestRank, type Operands, type Read } from './operands.js';
+import type { Column, Reducer, Summaries } from './reducer.js';
 import { SortedBag } from './sorted-bag.js';
 
 type Item = Key | Numeric;
 /** One value stands for itself, which spares a sliding window a collection for each event. */
-type Batch<T extends Item> = T | T[] | Set<T>;
+type Batch<T extends Item> = T | T[] | Set<T> | null;
 
 interface Bag<T extends Item> {
   readonly size: number;
@@ -18,41 +19,35 @@ interface Bag<T extends Item> {
   toArray(): T[];
 }
 
-function sizeOf<T extends Item>(batch: Batch<T> | null): number {
-  if (batch === null) return 0;
-  if (typeof batch !== 'object') return 1;
-  return Array.isArray(batch) ? batch.length : batch.size;
+interface BagKind<T extends Item, B extends Bag<T>> {
+  readonly read: Read<T>;
+  readonly countsRepeats: boolean;
+  newBag(): B;
+  resultOf(bag: B): Value;
 }
 
-export function distinctCount(operands: Operands): Reducer<Batch<Key>> {
+export function distinctCount(operands: Operands): Reducer {
   const read = operands.scalars();
-  return {
-    add(batch, entry) {
-      const key = keyOf(read(entry));
-      if (key === null || key === batch) return batch;
-      if (batch === null) return key;
-      return (batch instanceof Set ? batch : new Set([batch as Key])).add(key);
-    },
-    valuesIn: sizeOf,
-    newSeries: (shifts) => new BagSeries(new CountedKeys(), (bag) => bag.size, shifts),
-  };
+  return bagReducer<Key, CountedKeys>({
+    read: (entry) => keyOf(read(entry)),
+    countsRepeats: false,
+    newBag: () => new CountedKeys(),
+    resultOf: (bag) => bag.size,
+  });
 }
 
-export function percentile(operands: Operands): Reducer<Batch<Numeric>> {
-  const read = operands.numbers();
+export function percentile(operands: Operands): Reducer {
   const percent = operands.aggregate.rank ?? 0;
-  const resultOf = (bag: SortedBag): Value => (bag.size === 0 ? null : bag.at(nearestRank(percent, bag.size) - 1));
-  return {
-    add(batch, entry) {
-      const value = read(entry);
-      if (value === null || batch === null) return value ?? batch;
-      const values = Array.isArray(batch) ? batch : [batch as Numeric];
-      values.push(value);
-      return values;
-    },
-    valuesIn: sizeOf,
-    newSeries: (shifts) => new BagSeries(new SortedBag(), resultOf, shifts),
-  };
+  return bagReducer<Numeric, SortedBag>({
+    read: operands.numbers(),
+    countsRepeats: true,
+    newBag: () => new SortedBag(),
+    resultOf: (bag) => (bag.size === 0 ? null : bag.at(nearestRank(percent, bag.size) - 1)),
+  });
+}
+
+function bagReducer<T extends Item, B extends Bag<T>>(kind: BagKind<T, B>): Reducer<Batches<T>> {
+  return { newSummaries: () => new Batches(kind), newColumn: (expires) => new BagColumn(kind, expires) };
 }
 
 class CountedKeys implements Bag<Key> {
@@ -77,53 +72,100 @@ class CountedKeys implements Bag<Key> {
   }
 }
 
-class BagSeries<T extends Item, B extends Bag<T>> implements Series<Batch<T>> {
-  private readonly batches: (Batch<T> | null)[] = [];
-  private oldest = 0;
-  /** Values in the batches beyond the first of each, which its cell already accounts for. */
-  private queued = 0;
+function extraValuesIn<T extends Item>(batch: Batch<T>): number {
+  if (batch === null || typeof batch !== 'object') return 0;
+  return (Array.isArray(batch) ? batch.length : batch.size) - 1;
+}
+
+class Batches<T extends Item> implements Summaries {
+  values = 0;
+  readonly rows: Batch<T>[] = [];
+
+  constructor(private readonly kind: BagKind<T, Bag<T>>) {}
+
+  clear(row: number): void {
+    this.rows[row] = null;
+  }
+
+  add(row: number, entry: Entry): void {
+    const item = this.kind.read(entry);
+    if (item === null) return;
+    const batch = this.rows[row];
+    this.values -= extraValuesIn(batch);
+    if (batch === null) this.rows[row] = item;
+    else if (Array.isArray(batch)) batch.push(item);
+    else if (typeof batch === 'object') batch.add(item);
+    else this.rows[row] = this.kind.countsRepeats ? [batch, item] : new Set([batch, item]);
+    this.values += extraValuesIn(this.rows[row]);
+  }
+}
+
+/** `lasting` has each group's values where there is no window. */
+type SavedBags<T extends Item> = { front: (T | T[] | null)[]; back: (T | T[] | null)[]; lasting: T[][] };
+
+class BagColumn<T extends Item, B extends Bag<T>> implements Column<Batches<T>> {
+  values = 0;
+  private readonly bags: B[] = [];
+  private front: Batch<T>[] = [];
+  private back: Batch<T>[] = [];
 
   constructor(
-    private readonly bag: B,
-    private readonly resultOf: (bag: B) => Value,
-    private readonly shifts: boolean,
+    private readonly kind: BagKind<T, B>,
+    private readonly expires: boolean,
   ) {}
 
-  get values(): number {
-    return this.shifts ? this.queued : this.bag.size;
+  open(group: number): void {
+    this.bags[group] = this.kind.newBag();
   }
 
-  push(batch: Batch<T> | null): void {
-    if (this.shifts) this.batches.push(batch);
+  addEvent(group: number, cell: number, entry: Entry): void {
+    this.addBatch(group, cell, this.kind.read(entry));
+  }
+
+  addSummary(group: number, cell: number, batches: Batches<T>, row: number): void {
+    this.addBatch(group, cell, batches.rows[row]);
+  }
+
+  private addBatch(group: number, cell: number, batch: Batch<T>): void {
+    if (this.expires) this.back[cell] = batch;
     if (batch === null) return;
-    if (typeof batch === 'object') for (const item of batch) this.bag.add(item);
-    else this.bag.add(batch);
-    this.queued += sizeOf(batch) - 1;
+    const bag = this.bags[group];
+    const before = bag.size;
+    if (typeof batch === 'object') for (const item of batch) bag.add(item);
+    else bag.add(batch);
+    this.values += this.expires ? extraValuesIn(batch) : bag.size - before;
   }
 
-  shift(): void {
-    const batch = this.batches[this.oldest];
-    this.batches[this.oldest++] = null;
-    if (this.oldest > 16 && this.oldest * 2 > this.batches.length) {
-      this.batches.splice(0, this.oldest);
-      this.oldest = 0;
-    }
+  turnOver(): void {
+    this.front = this.back;
+    this.back = [];
+  }
+
+  shift(group: number, cell: number): void {
+    const batch = this.front[cell];
     if (batch === null) return;
-    if (typeof batch === 'object') for (const item of batch) this.bag.remove(item);
-    else this.bag.remove(batch);
-    this.queued -= sizeOf(batch) - 1;
+    this.front[cell] = null;
+    if (typeof batch === 'object') for (const item of batch) this.bags[group].remove(item);
+    else this.bags[group].remove(batch);
+    this.values -= extraValuesIn(batch);
   }
 
-  result(): Value {
-    return this.resultOf(this.bag);
+  result(group: number): Value {
+    return this.kind.resultOf(this.bags[group]);
   }
 
-  save(): SavedData {
-    if (!this.shifts) return [this.bag.toArray()];
-    return this.batches.slice(this.oldest).map((batch) => (batch instanceof Set ? [...batch] : batch));
+  save(): SavedBags<T> {
+    const [front, back] = [this.front, this.back].map((stack) =>
+      stack.map((batch) => (batch instanceof Set ? [...batch] : batch)),
+    );
+    return { front, back, lasting: this.expires ? [] : this.bags.map((bag) => bag.toArray()) };
   }
 
-  restore(saved: SavedData): void {
-    for (const batch of saved as (Batch<T> | null)[]) this.push(batch);
+  restore(saved: SavedData, frontGroups: readonly number[], backGroups: readonly number[]): void {
+    const { front, back, lasting } = saved as SavedBags<T>;
+    for (const [cell, batch] of front.entries()) this.addBatch(frontGroups[cell], cell, batch);
+    this.turnOver();
+    for (const [cell, batch] of back.entries()) this.addBatch(backGroups[cell], cell, batch);
+    for (const [group, items] of lasting.entries()) this.addBatch(group, 0, items);
   }
 }

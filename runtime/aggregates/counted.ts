@@ -18,7 +18,7 @@ type SavedPartitions = readonly { readonly key: Key; readonly groups: SavedGroup
 export class CountedRunner implements Runner {
   readonly phase = 0;
   private readonly evaluator: Evaluator;
-  private readonly columns: readonly number[];
+  private readonly places: readonly number[];
   private readonly partitions = new Map<Key, Partition>();
   private size = 0;
 
@@ -27,7 +27,7 @@ export class CountedRunner implements Runner {
     private readonly window: Window,
   ) {
     this.evaluator = new Evaluator(context);
-    this.columns = [...context.plan.aggregates.keys()];
+    this.places = [...context.plan.aggregates.keys()];
   }
 
   accept(entry: Entry): void {
@@ -50,7 +50,7 @@ export class CountedRunner implements Runner {
     if (sizeOf(partition) === 0) this.partitions.delete(entry.partition);
     if (!fires) return;
     if (closes) this.evaluator.evaluateAll(partition.groups, entry.time, null);
-    else if (group !== null) this.evaluator.evaluate(group, entry.time, null);
+    else if (group !== null) this.evaluator.evaluate(partition.groups, group, entry.time, null);
   }
 
   /** Returns the event's group if it is to be evaluated at once. */
@@ -66,7 +66,7 @@ export class CountedRunner implements Runner {
 
   private flush(partition: Partition): void {
     const { groups, pane } = partition;
-    if (pane !== null) groups.addPane(pane, this.columns, pane.start + this.window.size);
+    if (pane !== null) groups.addPane(pane, this.places, pane.start + this.window.size);
     partition.pane = null;
   }
 

@@ -30,22 +30,22 @@ export class Evaluator {
     return key;
   }
 
-  evaluate(group: Group, time: number, windowEnd: number | null): void {
-    if (this.test(this.scopeOf(group))) this.context.fire(this.scope, time, group.key, windowEnd);
+  evaluate(groups: Groups, group: Group, time: number, windowEnd: number | null): void {
+    if (this.test(this.scopeOf(groups, group))) this.context.fire(this.scope, time, group.key, windowEnd);
   }
 
   /** Fires in the order of the groups' first events. Few groups pass as a rule, so only those are sorted. */
   evaluateAll(groups: Groups, time: number, windowEnd: number | null): void {
     const passed: Group[] = [];
-    for (const group of groups.byKey.values()) if (this.test(this.scopeOf(group))) passed.push(group);
-    passed.sort((a, b) => (a.oldest?.first ?? 0) - (b.oldest?.first ?? 0));
-    for (const group of passed) this.context.fire(this.scopeOf(group), time, group.key, windowEnd);
+    for (const group of groups.byKey.values()) if (this.test(this.scopeOf(groups, group))) passed.push(group);
+    passed.sort((a, b) => groups.ageOf(a) - groups.ageOf(b));
+    for (const group of passed) this.context.fire(this.scopeOf(groups, group), time, group.key, windowEnd);
   }
 
-  private scopeOf({ last, series }: Group): Scope {
+  private scopeOf({ columns }: Groups, group: Group): Scope {
     const { scope } = this;
-    scope.slots[0] = last;
-    for (let at = 0; at < series.length; at++) scope.aggregates[at] = series[at].result();
+    scope.slots[0] = group.last;
+    for (let at = 0; at < columns.length; at++) scope.aggregates[at] = columns[at].result(group.number);
     return scope;
   }
 }

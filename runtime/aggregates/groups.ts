@@ -2,142 +2,193 @@ import type { Key } from '../../values/key.js';
 import type { Entry } from '../engine/entry.js';
 import type { SavedData } from '../engine/runner.js';
 import type { Pane } from './pane.js';
-import type { Reducer, Series } from './reducer.js';
+import { type Column, type Reducer, trim } from './reducer.js';
 
-/** Stands for one summary in each of a group's series: of one event, or of a pane's. */
-interface Cell {
-  readonly group: Group;
-  /** The `seq` of its first event. */
-  readonly first: number;
-  readonly expiry: number;
-  next: Cell | null;
-  nextInGroup: Cell | null;
-}
+const NONE = -1;
 
 export interface Group {
+  /** Its place in the columns. A later group may have it again. */
+  readonly number: number;
   readonly key: Key;
   last: Entry;
-  /** One for each of the rule's aggregates. */
-  readonly series: readonly Series[];
-  oldest: Cell | null;
-  newest: Cell | null;
+  /** Its oldest cell on each stack. */
+  front: number;
+  back: number;
 }
 
-export type SavedGroups = {
-  readonly groups: readonly { readonly key: Key; readonly last: Entry; readonly series: readonly SavedData[] }[];
-  /** Three numbers for each cell, oldest first: its group's place in `groups`, `first` and `expiry`. */
-  readonly cells: readonly number[];
-};
-
-/** The groups that have events in a window. Events expire in the order they came, so one queue serves them all. */
-export class Groups {
-  readonly byKey = new Map<Key, Group>();
-  /** Cells, and the single values that series keep. */
-  kept = 0;
-  private oldest: Cell | null = null;
-  private newest: Cell | null = null;
+/** Cells in the order they came. A cell is one event of a group, or all that a pane has of it. */
+class Stack {
+  count = 0;
 
   constructor(
-    private readonly reducers: readonly Reducer[],
-    private readonly expires: boolean,
+    readonly groups: number[] = [],
+    readonly expiries: number[] = [],
   ) {}
+}
+
+type SavedStack = { readonly groups: readonly number[]; readonly expiries: readonly number[] };
+
+export type SavedGroups = {
+  /** By number. Null stands for a number that is free. */
+  readonly groups: readonly ({ readonly key: Key; readonly last: Entry } | null)[];
+  readonly front: SavedStack;
+  readonly back: SavedStack;
+  readonly expired: number;
+  readonly columns: readonly SavedData[];
+};
+
+/**
+ * The groups that have events in a window. Events expire in the order they came, so one queue serves all groups. It
+ * is made of two stacks: cells enter at the back, and when the front has run out, the back is turned over in one pass.
+ */
+export class Groups {
+  readonly byKey = new Map<Key, Group>();
+  /** One for each of the rule's aggregates. */
+  readonly columns: readonly Column[];
+  private readonly byNumber: (Group | null)[] = [];
+  private readonly freeNumbers: number[] = [];
+  private front = new Stack();
+  private back = new Stack();
+  /** How many cells of the front stack have gone. */
+  private expired = 0;
+  /** For each cell of the front stack, its group's next one there. */
+  private readonly successors: number[] = [];
+
+  constructor(
+    reducers: readonly Reducer[],
+    private readonly expires: boolean,
+  ) {
+    this.columns = reducers.map((reducer) => reducer.newColumn(expires));
+  }
+
+  /** Cells, and the single values that columns keep. */
+  get kept(): number {
+    let kept = this.front.count - this.expired + this.back.count;
+    for (const column of this.columns) kept += column.values;
+    return kept;
+  }
 
   get size(): number {
     return this.byKey.size + this.kept;
   }
 
+  /** Orders groups by their first events. */
+  ageOf(group: Group): number {
+    return group.front === NONE ? this.front.count + group.back : group.front;
+  }
+
   addEvent(key: Key, entry: Entry, expiry: number): Group {
-    const { reducers } = this;
     const group = this.groupOf(key, entry);
-    for (let at = 0; at < reducers.length; at++) this.push(group.series[at], reducers[at].add(null, entry));
-    if (this.expires) this.enqueue(group, entry.seq, expiry);
+    const cell = this.expires ? this.addCell(group, expiry) : NONE;
+    for (const column of this.columns) column.addEvent(group.number, cell, entry);
     return group;
   }
 
-  /** `columns` says where each of this rule's aggregates stands among the pane's. */
-  addPane(pane: Pane, columns: readonly number[], expiry: number): void {
-    for (const { key, first, last, summaries } of pane.slices.values()) {
-      const group = this.groupOf(key, last);
-      for (let at = 0; at < columns.length; at++) this.push(group.series[at], summaries[columns[at]] ?? null);
-      this.enqueue(group, first, expiry);
+  /** `places` says where each of this rule's aggregates stands among the pane's. */
+  addPane({ keys, lastEntries, summaries }: Pane, places: readonly number[], expiry: number): void {
+    const { columns } = this;
+    for (let row = 0; row < keys.length; row++) {
+      const group = this.groupOf(keys[row], lastEntries[row]);
+      const cell = this.addCell(group, expiry);
+      for (let at = 0; at < columns.length; at++)
+        columns[at].addSummary(group.number, cell, summaries[places[at]], row);
     }
   }
 
-  /** Drops what expires at or before `position`. Groups left empty are dropped too, and added to `emptied`. */
+  /**
+   * Drops what expires at or before `position`. Groups left empty are dropped too, and added to `emptied`; their
+   * results can be read until something is added.
+   */
   expire(position: number, emptied: Group[] | null = null): void {
-    while (this.oldest !== null && this.oldest.expiry <= position) {
-      const cell = this.oldest;
-      const { group } = cell;
-      for (const series of group.series) {
-        this.kept -= series.values;
-        series.shift();
-        this.kept += series.values;
-      }
-      this.kept--;
-      this.oldest = cell.next;
-      group.oldest = cell.nextInGroup;
-      // Otherwise a dead cell that the collector has moved to its old space would keep all later ones alive.
-      cell.next = cell.nextInGroup = null;
-      if (group.oldest === null) {
-        this.byKey.delete(group.key);
-        emptied?.push(group);
-      }
+    while (this.nextExpiry() <= position) {
+      if (this.expired === this.front.count) this.turnOver();
+      const cell = this.expired++;
+      const group = this.groupAt(this.front, cell);
+      for (const column of this.columns) column.shift(group.number, cell);
+      group.front = this.successors[cell];
+      if (group.front !== NONE || group.back !== NONE) continue;
+      this.byKey.delete(group.key);
+      this.byNumber[group.number] = null;
+      this.freeNumbers.push(group.number);
+      emptied?.push(group);
     }
-    if (this.oldest === null) this.newest = null;
   }
 
-  save(): SavedGroups {
-    const groups = [...this.byKey.values()];
-    const places = new Map(groups.map((group, place) => [group, place]));
-    const cells: number[] = [];
-    for (let cell = this.oldest; cell !== null; cell = cell.next) {
-      cells.push(places.get(cell.group) as number, cell.first, cell.expiry);
-    }
-    return {
-      groups: groups.map(({ key, last, series }) => ({ key, last, series: series.map((s) => s.save()) })),
-      cells,
-    };
+  private nextExpiry(): number {
+    if (this.expired < this.front.count) return this.front.expiries[this.expired];
+    return this.back.count > 0 ? this.back.expiries[0] : Infinity;
   }
 
-  restore(saved: SavedGroups): void {
-    const groups = saved.groups.map(({ key, last, series }) => {
-      const group = this.groupOf(key, last);
-      group.series.forEach((target, at) => {
-        target.restore(series[at]);
-        this.kept += target.values;
-      });
-      return group;
-    });
-    const { cells } = saved;
-    for (let at = 0; at < cells.length; at += 3) this.enqueue(groups[cells[at]], cells[at + 1], cells[at + 2]);
+  private turnOver(): void {
+    const { front: spare, back } = this;
+    for (const column of this.columns) column.turnOver(back.groups, back.count);
+    this.front = back;
+    this.back = spare;
+    this.expired = spare.count = 0;
+    trim(spare.groups, back.count);
+    trim(spare.expiries, back.count);
+    trim(this.successors, back.count);
+    this.linkFront();
+  }
+
+  private linkFront(): void {
+    const { front, successors } = this;
+    while (successors.length < front.count) successors.push(NONE);
+    for (let cell = front.count - 1; cell >= this.expired; cell--) {
+      const group = this.groupAt(front, cell);
+      successors[cell] = group.front;
+      group.front = cell;
+      group.back = NONE;
+    }
+  }
+
+  private groupAt(stack: Stack, cell: number): Group {
+    return this.byNumber[stack.groups[cell]] as Group;
   }
 
   private groupOf(key: Key, last: Entry): Group {
-    const group = this.byKey.get(key) ?? this.open(key, last);
+    const group = this.byKey.get(key) ?? this.open(this.freeNumbers.pop() ?? this.byNumber.length, key, last);
     group.last = last;
     return group;
   }
 
-  private open(key: Key, last: Entry): Group {
-    const series = this.reducers.map((reducer) => reducer.newSeries(this.expires));
-    const group = { key, last, series, oldest: null, newest: null };
+  private open(number: number, key: Key, last: Entry): Group {
+    const group = { number, key, last, front: NONE, back: NONE };
     this.byKey.set(key, group);
+    this.byNumber[number] = group;
+    for (const column of this.columns) column.open(number);
     return group;
   }
 
-  private push(series: Series, summary: unknown): void {
-    this.kept -= series.values;
-    series.push(summary);
-    this.kept += series.values;
+  private addCell(group: Group, expiry: number): number {
+    const { back } = this;
+    const cell = back.count++;
+    back.groups[cell] = group.number;
+    back.expiries[cell] = expiry;
+    if (group.back === NONE) group.back = cell;
+    return cell;
   }
 
-  private enqueue(group: Group, first: number, expiry: number): void {
-    const cell: Cell = { group, first, expiry, next: null, nextInGroup: null };
-    if (this.newest === null) this.oldest = cell;
-    else this.newest.next = cell;
-    if (group.newest === null) group.oldest = cell;
-    else group.newest.nextInGroup = cell;
-    this.newest = group.newest = cell;
-    this.kept++;
+  save(): SavedGroups {
+    const [front, back] = [this.front, this.back].map(({ groups, expiries, count }) => ({
+      groups: groups.slice(0, count),
+      expiries: expiries.slice(0, count),
+    }));
+    const groups = this.byNumber.map((group) => group && { key: group.key, last: group.last });
+    return { groups, front, back, expired: this.expired, columns: this.columns.map((column) => column.save()) };
+  }
+
+  restore({ groups, front, back, expired, columns }: SavedGroups): void {
+    for (const [number, group] of groups.entries()) {
+      this.byNumber[number] = group && this.open(number, group.key, group.last);
+      if (group === null) this.freeNumbers.push(number);
+    }
+    this.front = new Stack([...front.groups], [...front.expiries]);
+    this.front.count = front.groups.length;
+    this.expired = expired;
+    this.linkFront();
+    for (const [cell, number] of back.groups.entries())
+      this.addCell(this.byNumber[number] as Group, back.expiries[cell]);
+    for (const [at, column] of this.columns.entries()) column.restore(columns[at], front.groups, back.groups);
   }
 }

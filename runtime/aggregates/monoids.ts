@@ -1,8 +1,8 @@
 // The summaries are saved as they are, so their fields are part of the snapshot format.
 import { finiteOrNull, type Numeric } from '../../values/number.js';
 import type { Scalar } from '../../values/value.js';
+import type { Monoid } from './monoid-table.js';
 import { areSameKind, magnitudeOf, type Operands, type Ordered, type Read } from './operands.js';
-import type { Monoid } from './two-stacks.js';
 
 export function count(operands: Operands): Monoid<number> {
   const read = operands.scalars();
@@ -11,29 +11,6 @@ export function count(operands: Operands): Monoid<number> {
     combine: (earlier, later) => earlier + later,
     finish: (total) => total,
     ofNothing: 0,
-  };
-}
-
-/** `error` is what rounding took from `sum`. Carrying it makes the result all but independent of the order. */
-type Sum = { readonly count: number; readonly sum: number; readonly error: number };
-
-function addSums(a: Sum, b: Sum): Sum {
-  const sum = a.sum + b.sum;
-  const fromB = sum - a.sum;
-  const error = a.error + b.error + (a.sum - (sum - fromB) + (b.sum - fromB));
-  return { count: a.count + b.count, sum, error };
-}
-
-export function sum(operands: Operands, result: 'total' | 'mean'): Monoid<Sum> {
-  const read = operands.numbers();
-  return {
-    lift(entry) {
-      const value = read(entry);
-      return value === null ? null : { count: 1, sum: Number(value), error: 0 };
-    },
-    combine: addSums,
-    finish: (total) => finiteOrNull((total.sum + total.error) / (result === 'mean' ? total.count : 1)),
-    ofNothing: result === 'mean' ? null : 0,
   };
 }
 

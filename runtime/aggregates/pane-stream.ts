@@ -17,7 +17,7 @@ export class PaneStream {
   /** The number of panes opened so far. A reader remembers it, to ask for those that came later. */
   opened = 0;
   private readonly reducers: Reducer[] = [];
-  private readonly columns = new Map<string, { readonly column: number; readonly reports: Report[] }>();
+  private readonly places = new Map<string, { readonly place: number; readonly reports: Report[] }>();
   private readonly counts: RuleCounts[] = [];
   /** A reader that is awake comes once in every step, so it has seen all that is older than these. */
   private recent: Pane[] = [];
@@ -26,26 +26,26 @@ export class PaneStream {
 
   constructor(private readonly step: number) {}
 
-  /** Adds a rule, and returns where each of its aggregates stands in a slice's summaries. */
+  /** Adds a rule, and returns where each of its aggregates stands among a pane's summaries. */
   join(aggregates: readonly Aggregate[], code: RuleCode, counts: RuleCounts): number[] {
     this.open = null;
     this.counts.push(counts);
-    return aggregates.map((aggregate) => this.columnOf(aggregate, code));
+    return aggregates.map((aggregate) => this.placeOf(aggregate, code));
   }
 
-  private columnOf(aggregate: Aggregate, code: RuleCode): number {
+  private placeOf(aggregate: Aggregate, code: RuleCode): number {
     const { fn, argument, by } = aggregate;
     // The rank is left out: all percentiles of a value are read from the same summaries.
     const signature = JSON.stringify([fn, signatureOf(argument), by && signatureOf(by)]);
-    let shared = this.columns.get(signature);
+    let shared = this.places.get(signature);
     if (shared === undefined) {
       const reports: Report[] = [];
-      shared = { column: this.reducers.length, reports };
-      this.columns.set(signature, shared);
+      shared = { place: this.reducers.length, reports };
+      this.places.set(signature, shared);
       this.reducers.push(reducerOf(new Operands(aggregate, code, (what) => reportToAll(reports, what))));
     }
     shared.reports.push(code.mismatch(aggregate));
-    return shared.column;
+    return shared.place;
   }
 
   /** Returns the size of the pane that took the event. */

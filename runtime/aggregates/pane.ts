@@ -1,45 +1,42 @@
 import type { Key } from '../../values/key.js';
 import type { Entry } from '../engine/entry.js';
-import type { Reducer } from './reducer.js';
+import type { Reducer, Summaries } from './reducer.js';
 
-/** One group's events in a pane. */
-export interface Slice {
-  readonly key: Key;
-  /** The `seq` of its first event. */
-  readonly first: number;
-  last: Entry;
-  /** One for each of the pane's reducers. */
-  readonly summaries: unknown[];
-}
-
-/** Summaries of consecutive events within one step, which enter and leave every window together. */
+/**
+ * Consecutive events within one step, which enter and leave every window together. Each group has a row, in the order
+ * of the groups' first events.
+ */
 export class Pane {
-  readonly slices = new Map<Key, Slice>();
-  /** Slices, and the single values that they keep. */
-  size = 0;
+  readonly keys: Key[] = [];
+  readonly lastEntries: Entry[] = [];
+  /** One for each reducer. */
+  readonly summaries: readonly Summaries[];
+  private readonly rows = new Map<Key, number>();
 
   constructor(
     readonly start: number,
-    private readonly reducers: readonly Reducer[],
-  ) {}
-
-  add(key: Key, entry: Entry): void {
-    const { reducers } = this;
-    const slice = this.slices.get(key) ?? this.open(key, entry);
-    slice.last = entry;
-    for (let at = 0; at < reducers.length; at++) {
-      const reducer = reducers[at];
-      const summary = slice.summaries[at] ?? null;
-      if (reducer.valuesIn) this.size -= reducer.valuesIn(summary);
-      slice.summaries[at] = reducer.add(summary, entry);
-      if (reducer.valuesIn) this.size += reducer.valuesIn(slice.summaries[at]);
-    }
+    reducers: readonly Reducer[],
+  ) {
+    this.summaries = reducers.map((reducer) => reducer.newSummaries());
   }
 
-  private open(key: Key, entry: Entry): Slice {
-    const slice = { key, first: entry.seq, last: entry, summaries: new Array(this.reducers.length) };
-    this.slices.set(key, slice);
-    this.size++;
-    return slice;
+  /** Rows, and the single values that they keep. */
+  get size(): number {
+    let size = this.keys.length;
+    for (const summaries of this.summaries) size += summaries.values;
+    return size;
+  }
+
+  add(key: Key, entry: Entry): void {
+    const row = this.rows.get(key) ?? this.open(key);
+    this.lastEntries[row] = entry;
+    for (const summaries of this.summaries) summaries.add(row, entry);
+  }
+
+  private open(key: Key): number {
+    const row = this.keys.push(key) - 1;
+    this.rows.set(key, row);
+    for (const summaries of this.summaries) summaries.clear(row);
+    return row;
   }
 }

@@ -22,7 +22,7 @@ export class SlidingRunner implements Runner {
     const group = this.add(entry);
     if (group === null) return;
     this.context.hold(this.groups.size);
-    this.evaluator.evaluate(group, entry.time, null);
+    this.evaluator.evaluate(this.groups, group, entry.time, null);
   }
 
   private add(entry: Entry): Group | null {

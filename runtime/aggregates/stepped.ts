@@ -12,7 +12,7 @@ export class SteppedRunner implements Runner {
   private readonly evaluator: Evaluator;
   private readonly groups: Groups;
   private readonly stream: PaneStream;
-  private readonly columns: readonly number[];
+  private readonly places: readonly number[];
   private readonly evaluatesEmptyGroups: boolean;
   private panesSeen: number;
   private hasAlarm = false;
@@ -27,7 +27,7 @@ export class SteppedRunner implements Runner {
     this.groups = new Groups(this.evaluator.reducers, true);
     const signature = JSON.stringify(['panes', step, plan.groups.map(signatureOf)]);
     this.stream = context.share(0, signature, false, () => new PaneStream(step)).state;
-    this.columns = this.stream.join(plan.aggregates, code, counts);
+    this.places = this.stream.join(plan.aggregates, code, counts);
     this.evaluatesEmptyGroups = plan.checks.length > 0;
     this.panesSeen = this.stream.opened;
     this.stream.sleep(this.expectEndAfter);
@@ -49,7 +49,8 @@ export class SteppedRunner implements Runner {
     this.context.hold(groups.size);
     evaluator.evaluateAll(groups, end - 1, end);
     // Cells are ordered by their first events, so this is not the order in which the groups ran empty.
-    for (const group of emptied.sort((a, b) => a.last.seq - b.last.seq)) evaluator.evaluate(group, end - 1, end);
+    for (const group of emptied.sort((a, b) => a.last.seq - b.last.seq))
+      evaluator.evaluate(groups, group, end - 1, end);
     if (!this.evaluatesEmptyGroups) groups.expire(end);
     if (groups.size > 0) this.expectEndAfter(end);
     else this.stream.sleep(this.expectEndAfter);
@@ -66,7 +67,7 @@ export class SteppedRunner implements Runner {
   }
 
   private fetchPanes(): void {
-    for (const pane of this.stream.cut(this.panesSeen)) this.groups.addPane(pane, this.columns, pane.start + this.size);
+    for (const pane of this.stream.cut(this.panesSeen)) this.groups.addPane(pane, this.places, pane.start + this.size);
     this.panesSeen = this.stream.opened;
   }
 

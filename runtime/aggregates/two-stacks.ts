@@ -1,85 +1,99 @@
 import type { Value } from '../../values/value.js';
 import type { Entry } from '../engine/entry.js';
 import type { SavedData } from '../engine/runner.js';
-import type { Reducer, Series } from './reducer.js';
+import { type Column, type Reducer, type Summaries, trim } from './reducer.js';
 
-/** An aggregate whose summaries have a fixed size and combine associatively. They are never changed. */
-export interface Monoid<Summary extends SavedData> {
-  lift(entry: Entry): Summary | null;
-  combine(earlier: Summary, later: Summary): Summary;
-  finish(summary: Summary): Value;
-  readonly ofNothing: Value;
+/** Summaries of a fixed size that combine associatively. */
+export interface Table extends Summaries {
+  /** All that it holds, `width` items for each row. */
+  items: SavedData[];
+  readonly width: number;
+  copy(row: number, from: this, fromRow: number): void;
+  /** Extends a row by the later events that another summarises. */
+  append(row: number, from: this, fromRow: number): void;
+  result(row: number): Value;
 }
 
-export class MonoidReducer<Summary extends SavedData> implements Reducer<Summary> {
-  constructor(private readonly monoid: Monoid<Summary>) {}
-
-  add(summary: Summary | null, entry: Entry): Summary | null {
-    return combined(this.monoid, summary, this.monoid.lift(entry));
-  }
-
-  newSeries(shifts: boolean): Series<Summary> {
-    return new TwoStacks(this.monoid, shifts ? [] : null);
-  }
+export function tableReducer(newTable: () => Table): Reducer<Table> {
+  return { newSummaries: newTable, newColumn: (expires) => new TwoStacks(newTable, expires) };
 }
 
-function combined<S extends SavedData>(monoid: Monoid<S>, earlier: S | null, later: S | null): S | null {
-  if (earlier === null) return later;
-  return later === null ? earlier : monoid.combine(earlier, later);
-}
-
-type Stack<Summary> = (Summary | null)[];
+const SCRATCH = 0;
+const frontRow = (group: number): number => 2 * group + 1;
+const backRow = (group: number): number => 2 * group + 2;
 
 /**
- * A queue that knows its total without ever subtracting. New summaries go on the back stack. When the front stack runs
- * out, the back one is turned over onto it, each summary combined with all that came after it.
+ * Knows each group's total without ever subtracting. The total is that of the group's cells on the front stack and
+ * that of those on the back stack. A cell at the back holds its own summary; one at the front holds what is left of
+ * its group's front total once it has gone.
  */
-class TwoStacks<Summary extends SavedData> implements Series<Summary> {
-  private front: Stack<Summary> | null = null;
-  private backTotal: Summary | null = null;
+class TwoStacks implements Column<Table> {
+  readonly values = 0;
+  private readonly totals: Table;
+  private front: Table;
+  private back: Table;
 
   constructor(
-    private readonly monoid: Monoid<Summary>,
-    private back: Stack<Summary> | null,
-  ) {}
-
-  get values(): number {
-    return 0;
+    newTable: () => Table,
+    private readonly expires: boolean,
+  ) {
+    this.totals = newTable();
+    this.front = newTable();
+    this.back = newTable();
+    this.totals.clear(SCRATCH);
   }
 
-  push(summary: Summary | null): void {
-    this.back?.push(summary);
-    this.backTotal = combined(this.monoid, this.backTotal, summary);
+  open(group: number): void {
+    this.totals.clear(frontRow(group));
+    this.totals.clear(backRow(group));
   }
 
-  shift(): void {
-    if (this.front === null || this.front.length === 0) this.turnOver();
-    this.front?.pop();
+  addEvent(group: number, cell: number, entry: Entry): void {
+    if (this.expires) {
+      this.back.clear(cell);
+      this.back.add(cell, entry);
+      this.totals.append(backRow(group), this.back, cell);
+    } else {
+      this.totals.add(backRow(group), entry);
+    }
   }
 
-  private turnOver(): void {
-    const stack = this.back?.reverse() ?? [];
-    for (let at = 1; at < stack.length; at++) stack[at] = combined(this.monoid, stack[at], stack[at - 1]);
-    this.back = this.front ?? [];
-    this.front = stack;
-    this.backTotal = null;
+  addSummary(group: number, cell: number, summaries: Table, row: number): void {
+    this.back.copy(cell, summaries, row);
+    this.totals.append(backRow(group), summaries, row);
   }
 
-  result(): Value {
-    const { front, monoid } = this;
-    const frontTotal = front === null || front.length === 0 ? null : front[front.length - 1];
-    const total = combined(monoid, frontTotal, this.backTotal);
-    return total === null ? monoid.ofNothing : monoid.finish(total);
+  turnOver(groups: readonly number[], count: number): void {
+    const { totals, back } = this;
+    for (let cell = count - 1; cell >= 0; cell--) {
+      const group = groups[cell];
+      totals.copy(SCRATCH, back, cell);
+      back.copy(cell, totals, frontRow(group));
+      totals.append(SCRATCH, back, cell);
+      totals.copy(frontRow(group), totals, SCRATCH);
+      totals.clear(backRow(group));
+    }
+    this.back = this.front;
+    this.front = back;
+    trim(this.back.items, count * back.width);
+  }
+
+  shift(group: number, cell: number): void {
+    this.totals.copy(frontRow(group), this.front, cell);
+  }
+
+  result(group: number): Value {
+    const { totals } = this;
+    totals.copy(SCRATCH, totals, frontRow(group));
+    totals.append(SCRATCH, totals, backRow(group));
+    return totals.result(SCRATCH);
   }
 
   save(): SavedData {
-    return [this.front?.slice() ?? null, this.back?.slice() ?? null, this.backTotal];
+    return [this.totals, this.front, this.back].map((table) => table.items.slice());
   }
 
   restore(saved: SavedData): void {
-    const [front, back, backTotal] = saved as [Stack<Summary> | null, Stack<Summary> | null, Summary | null];
-    this.front = front?.slice() ?? null;
-    this.back = back?.slice() ?? null;
-    this.backTotal = backTotal;
+    [this.totals.items, this.front.items, this.back.items] = (saved as SavedData[][]).map((items) => items.slice());
   }
 }
