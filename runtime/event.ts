@@ -30,6 +30,8 @@ export interface SourceEvent {
   readonly isGraph: boolean;
   /** Its own types. Hand over the same array for the same types: dispatch is cached by it. */
   readonly types: readonly string[];
+  /** The classes that its triples imply by domain and range. They are the same wherever `types` is the same array. */
+  readonly impliedTypes?: readonly string[];
   /** Epoch milliseconds. A fraction only orders events. */
   readonly time: number;
   /** Null if the event has nothing for the path's first step. */

@@ -77,7 +77,7 @@ export class Knowledge implements KnowledgeSource {
   }
 
   classesOf(types: readonly string[], properties: readonly string[]): readonly string[] {
-    return this.schema.classesOf(types, properties, []);
+    return this.schema.classesOf(types, properties);
   }
 
   subpropertiesOf(name: Name): readonly string[] {

@@ -17,6 +17,14 @@ export interface Derivation {
   readonly chains: readonly (readonly Link[])[];
 }
 
+export interface Implications {
+  /** The property itself is among them. */
+  readonly superproperties: readonly string[];
+  /** The classes of the subject and of the object, without their superclasses. */
+  readonly domains: readonly string[];
+  readonly ranges: readonly string[];
+}
+
 /** A link in the hierarchy. Inverse and symmetric properties are just links that lie below each other. */
 class Role implements Link {
   readonly inverse: boolean;
@@ -70,6 +78,16 @@ export class Schema {
     return derivationOf([this.roleOf(link)]);
   }
 
+  /** By property, what one triple of it implies. As plain data, it can go to another thread. */
+  implications(): Map<string, Implications> {
+    const implicationsOf = (role: Role): Implications => ({
+      superproperties: this.linksAbove(role.property).flatMap((link) => (link.inverse ? [] : [link.property])),
+      domains: [...this.domains.get(role)],
+      ranges: [...this.domains.get(role.opposite)],
+    });
+    return new Map([...this.roles].map(([property, role]) => [property, implicationsOf(role)]));
+  }
+
   /** The links that one triple of the property gives, itself included. */
   linksAbove(property: string): Link[] {
     return [...reachable([this.roleOf({ property, inverse: false })], (role) => role.above)];
@@ -89,19 +107,16 @@ export class Schema {
   }
 
   /**
-   * The classes of an event with these types and properties, and that is the object of the `incoming` ones. A term
-   * with no namespace, as JSON has them, stands for the schema's terms with that local name.
+   * The classes of an event with these types and properties. A term with no namespace, as JSON has them, stands for
+   * the schema's terms with that local name.
    */
-  classesOf(types: readonly string[], properties: readonly string[], incoming: readonly string[]): string[] {
-    const domains = (keys: readonly string[], inverse: boolean): string[] =>
-      keys
-        .flatMap((key) => [key, ...this.propertiesByLocalName.get(key)])
-        .flatMap((property) => [...this.domainsOf({ property, inverse })]);
+  classesOf(types: readonly string[], properties: readonly string[]): string[] {
     const stated = [
       ...types,
       ...types.flatMap((type) => [...this.classesByLocalName.get(type)]),
-      ...domains(properties, false),
-      ...domains(incoming, true),
+      ...properties
+        .flatMap((key) => [key, ...this.propertiesByLocalName.get(key)])
+        .flatMap((property) => [...this.domainsOf({ property, inverse: false })]),
     ];
     return [...reachable(stated, (lower) => this.classesJustAbove(lower))];
   }

@@ -15,12 +15,14 @@ export interface ClassOptions {
 /** What a node's types mean to the rules. Nodes with the same types share one. */
 export interface Typing {
   readonly types: readonly string[];
+  readonly impliedTypes: readonly string[];
   /** Whether a rule names one of the types, or a superclass. */
   readonly isNamed: boolean;
   /** The paths that rules may read from such an event, and by a path's id its place among them. */
   readonly paths: readonly Path[];
   readonly placeOfPath: ReadonlyMap<number, number>;
   readonly withType: Map<string, Typing>;
+  readonly withImpliedType: Map<string, Typing>;
 }
 
 const MAX_CACHED = 10_000;
@@ -33,7 +35,7 @@ export class Classes {
 
   constructor(private readonly options: ClassOptions) {
     this.schemaVersion = options.knowledge?.schemaVersion;
-    this.root = this.resolve([]);
+    this.root = this.resolve([], []);
   }
 
   get untyped(): Typing {
@@ -41,7 +43,7 @@ export class Classes {
     if (this.count > MAX_CACHED || version !== this.schemaVersion) {
       this.count = 0;
       this.schemaVersion = version;
-      this.root = this.resolve([]);
+      this.root = this.resolve([], []);
     }
     return this.root;
   }
@@ -52,23 +54,36 @@ export class Classes {
       const copy = structuredClone(iri);
       const term = termOfIri(copy);
       this.options.onType?.(term);
-      extended = typing.types.includes(term) ? typing : this.resolve([term, ...typing.types]);
+      extended = typing.types.includes(term) ? typing : this.resolve([term, ...typing.types], typing.impliedTypes);
       typing.withType.set(copy, extended);
     }
     return extended;
   }
 
-  private resolve(types: readonly string[]): Typing {
+  imply(typing: Typing, type: string): Typing {
+    if (typing.impliedTypes.includes(type)) return typing;
+    let extended = typing.withImpliedType.get(type);
+    if (extended === undefined) {
+      // The engine tells typings apart by their array of types.
+      extended = this.resolve([...typing.types], [...typing.impliedTypes, type]);
+      typing.withImpliedType.set(type, extended);
+    }
+    return extended;
+  }
+
+  private resolve(types: readonly string[], impliedTypes: readonly string[]): Typing {
     const { needs, knowledge } = this.options;
-    const classes = knowledge?.classesOf(types, []) ?? types;
+    const classes = knowledge?.classesOf([...types, ...impliedTypes], []) ?? types;
     const paths = needs.pathsFor(classes);
     this.count++;
     return {
       types,
+      impliedTypes,
       isNamed: needs.types.some((name) => classes.some((term) => matchesTerm(name, term))),
       paths,
       placeOfPath: new Map(paths.map((path, place) => [path.id, place])),
       withType: new Map(),
+      withImpliedType: new Map(),
     };
   }
 }

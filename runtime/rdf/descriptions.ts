@@ -65,7 +65,9 @@ export class Descriptions {
   ) {
     const all = [...routes, timeRoute];
     this.depth = all.reduce((longest, route) => Math.max(longest, route.length), timeRoute.length + 1);
-    this.turnsBackLater = all.some((route) => route.slice(1).some((step) => steps[step].backward.length > 0));
+    this.turnsBackLater =
+      all.some((route) => route.slice(1).some((step) => steps[step].backward.length > 0)) ||
+      steps.some((step) => step.isChain && step.backward.length > 0);
   }
 
   get(subject: string): Description | undefined {
@@ -101,13 +103,16 @@ export class Descriptions {
       for (const triple of description.triples) {
         triples.push(triple);
         if (triple.datatype !== null || depths.has(triple.object)) continue;
-        const isFollowed = goesOn && isOnPath(this.predicates.get(triple.predicate));
-        if (isFollowed || (!isOtherEvent && this.isNested(triple.object))) depths.set(triple.object, depth + 1);
+        const predicate = this.predicates.get(triple.predicate);
+        // A chain of a transitive property is one step, however long.
+        if (predicate.isChained) depths.set(triple.object, depth || 1);
+        else if ((goesOn && isOnPath(predicate)) || (!isOtherEvent && this.isNested(triple.object)))
+          depths.set(triple.object, depth + 1);
       }
       if (depth > 0 && !(goesOn && this.turnsBackLater)) continue;
       for (const pointer of this.pointing.get(node) ?? []) {
         if (depths.has(pointer.subject)) continue;
-        depths.set(pointer.subject, depth + 1);
+        depths.set(pointer.subject, this.predicates.get(pointer.predicate).isChained ? depth || 1 : depth + 1);
         if (!this.get(pointer.subject)?.triples.includes(pointer)) triples.push(pointer);
       }
     }

@@ -37,6 +37,7 @@ class DocumentEvent implements RdfEvent {
     private readonly node: number,
     readonly time: number,
     readonly types: readonly string[],
+    readonly impliedTypes: readonly string[],
   ) {}
 
   get id(): NodeId {
@@ -77,7 +78,8 @@ export async function finishDocument(finder: EventFinder, sink: RdfSink, replay?
     sink.reject({ ...fault, file: finder.options.file, line: finder.graph.line(node), text });
   const refused: { node: number; fault: Fault }[] = [];
   finder.find({
-    event: (node, time, { types }) => sink.event(new DocumentEvent(finder, node, time, types)),
+    event: (node, time, { types, impliedTypes }) =>
+      sink.event(new DocumentEvent(finder, node, time, types, impliedTypes)),
     fault: (node, fault) => (replay ? refused.push({ node, fault }) : reject(node, fault, briefText(finder, node))),
   });
   while (replay !== undefined && refused.length > 0) {

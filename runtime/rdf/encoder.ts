@@ -12,8 +12,10 @@ export const Label = {
   /** A time literal under a property that is not known to give times: outside any named graph, and inside one. */
   outerStamp: 1,
   innerStamp: 2,
-  time: 3,
-  step: 3 + TIME_RANKS,
+  /** A class by a property's domain or range. */
+  impliedType: 3,
+  time: 4,
+  step: 4 + TIME_RANKS,
 } as const;
 
 const DATE_TIME = `${XSD}dateTime`;
@@ -39,6 +41,7 @@ export class Encoder implements TripleSink {
     if (triple.graph !== this.graphName) this.enterGraph(triple.graph);
     if (triple.subject !== this.subjectName) this.enterSubject(triple);
     const predicate = this.predicates.get(triple.predicate);
+    if (predicate.domains.length + predicate.ranges.length > 0) this.addImpliedTypes(predicate, triple);
     if (triple.datatype === null) this.addLink(predicate, triple.object);
     else this.addLiteral(predicate, triple.object, triple.datatype);
     if (predicate.givesTime && this.graphNode >= 0) this.graph.mark(this.graphNode, Mark.hasTimedNode);
@@ -85,6 +88,14 @@ export class Encoder implements TripleSink {
     for (const step of backward) graph.addEdge(object, Label.step + step, Kind.node, subject);
     for (const rank of timeRanks) graph.addEdge(subject, Label.time + rank, Kind.node, object);
     if (leadsToTime) graph.mark(object, Mark.time);
+  }
+
+  private addImpliedTypes({ domains, ranges }: Predicate, { object, datatype }: Triple): void {
+    const { graph } = this;
+    for (const type of domains) graph.addEdge(this.subject, Label.impliedType, Kind.text, graph.node(type, TEXT_SCOPE));
+    for (const type of datatype === null ? ranges : []) {
+      graph.addEdge(this.nodeOf(object), Label.impliedType, Kind.text, graph.node(type, TEXT_SCOPE));
+    }
   }
 
   private addType(name: string): void {

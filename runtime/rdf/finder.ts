@@ -60,7 +60,7 @@ export class EventFinder {
     this.classes = new Classes(options);
     this.encoder = new Encoder(this.predicates);
     this.graph = this.encoder.graph;
-    this.follower = new PathFollower(this.graph);
+    this.follower = new PathFollower(this.graph, this.reach.steps);
     const { readOtherTime = readEpochMilliseconds } = options;
     this.times = new Times(this.graph, this.follower, this.reach.timeRoute, readOtherTime);
   }
@@ -100,7 +100,9 @@ export class EventFinder {
     const { graph, classes } = this;
     let typing = classes.untyped;
     for (let edge = graph.firstEdge(node); edge !== NO_EDGE; edge = graph.nextEdge(edge)) {
-      if (graph.label(edge) === Label.type) typing = classes.extend(typing, this.follower.text(graph.value(edge)));
+      const label = graph.label(edge);
+      if (label === Label.type) typing = classes.extend(typing, this.follower.text(graph.value(edge)));
+      else if (label === Label.impliedType) typing = classes.imply(typing, this.follower.text(graph.value(edge)));
     }
     return typing;
   }

@@ -1,8 +1,10 @@
 import { keyOf } from '../../values/key.js';
 import { Iri, type Scalar, Time, type Value, valueOfList } from '../../values/value.js';
 import { Unfinished } from '../event.js';
+import { reachable } from '../knowledge/collections.js';
 import { Label } from './encoder.js';
 import { type Graph, Kind, NO_EDGE } from './graph.js';
+import type { ReachStep } from './reach.js';
 import { termOfIri } from './terms.js';
 
 /** A node with more edges than this is shared by many events, so what is found on it is remembered. */
@@ -22,7 +24,14 @@ export class PathFollower {
   private readonly iris = new Map<number, Iri>();
   private readonly edgesOfHubs = new Map<number, Map<number, number[]>>();
 
-  constructor(private readonly graph: Graph) {}
+  private readonly hasChains: boolean;
+
+  constructor(
+    private readonly graph: Graph,
+    private readonly steps: readonly ReachStep[],
+  ) {
+    this.hasChains = steps.some((step) => step.isChain);
+  }
 
   /** To be called when the graph was cleared. */
   forget(): void {
@@ -38,6 +47,7 @@ export class PathFollower {
     const { graph } = this;
     let edge = this.onlyEdge(start, Label.step + route[0]);
     if (edge === NO_EDGE) return null;
+    if (this.hasChains && route.some((step) => this.steps[step].chains.length > 0)) edge = SEVERAL;
     for (let at = 1; edge !== SEVERAL; at++) {
       if (at === route.length) return this.valueOf(edge);
       const next = graph.kind(edge) === Kind.node ? this.onlyEdge(graph.value(edge), Label.step + route[at]) : NO_EDGE;
@@ -88,11 +98,11 @@ export class PathFollower {
 
   private readBranching(start: number, route: readonly number[]): Value | Unfinished {
     const open: { node: Scalar; step: number }[] = [];
-    let edges = this.edges(start, Label.step + route[0]);
+    let edges = this.edgesOfStep(start, route[0]);
     for (let step = 1; step < route.length; step++) {
       const next = new Set<number>();
       for (const edge of edges) {
-        const further = this.isLink(edge) ? this.edges(this.graph.value(edge), Label.step + route[step]) : [];
+        const further = this.isLink(edge) ? this.edgesOfStep(this.graph.value(edge), route[step]) : [];
         if (further.length === 0) open.push({ node: this.valueOf(edge), step });
         for (const found of further) next.add(found);
       }
@@ -101,6 +111,15 @@ export class PathFollower {
     const values = edges.map((edge) => this.valueOf(edge));
     const distinct = [...new Map(values.map((value) => [keyOf(value), value])).values()];
     return open.length > 0 ? new Unfinished(distinct, open) : valueOfList(distinct);
+  }
+
+  private edgesOfStep(node: number, step: number): readonly number[] {
+    const chained = this.steps[step].chains.flatMap((chain) => [
+      ...reachable(this.edges(node, Label.step + chain), (edge) =>
+        this.isLink(edge) ? this.edges(this.graph.value(edge), Label.step + chain) : [],
+      ),
+    ]);
+    return this.edges(node, Label.step + step).concat(chained);
   }
 
   private isLink(edge: number): boolean {

@@ -26,6 +26,11 @@ const MAX_CACHED = 10_000;
 export interface Predicate {
   readonly iri: string;
   readonly isType: boolean;
+  /** The classes that the schema gives its subject and its object. */
+  readonly domains: readonly string[];
+  readonly ranges: readonly string[];
+  /** Whether it feeds a transitive property that a path reads. */
+  readonly isChained: boolean;
   /** The steps that it feeds from subject to object, and those from object to subject. */
   readonly forward: readonly number[];
   readonly backward: readonly number[];
@@ -68,19 +73,27 @@ export class Predicates {
   }
 }
 
-function resolve(iri: string, { steps, timeRoute, timeNames }: Reach): Predicate {
+function resolve(iri: string, { steps, timeRoute, timeNames, implications }: Reach): Predicate {
   const term = termOfIri(iri);
-  const isType = iri === RDF_TYPE;
+  const { superproperties = [iri], domains = [], ranges = [] } = implications.get(iri) ?? {};
+  const isType = superproperties.includes(RDF_TYPE);
   const isIn = (names: readonly Name[]): boolean => names.some((name) => matchesTerm(name, term));
-  const forward = steps.flatMap((step, at) => (isIn(step.forward) && !(isType && step.skipsRdfType) ? [at] : []));
+  const forward = steps.flatMap((step, at) =>
+    isIn(step.forward) && !(iri === RDF_TYPE && step.skipsRdfType) ? [at] : [],
+  );
+  const backward = steps.flatMap((step, at) => (isIn(step.backward) ? [at] : []));
   const isChosen = isIn(timeNames);
-  const rank = TIME_PROPERTIES.findIndex((property) => property === iri || property === localName(iri)) + 1;
+  const names = superproperties.flatMap((property) => [property, localName(property)]);
+  const rank = TIME_PROPERTIES.findIndex((property) => names.includes(property)) + 1;
   const timeRanks = [...(isChosen ? [CHOSEN_TIME] : []), ...(rank > 0 ? [rank] : [])];
   return {
     iri,
     isType,
+    domains,
+    ranges,
+    isChained: [...forward, ...backward].some((step) => steps[step].isChain),
     forward,
-    backward: steps.flatMap((step, at) => (isIn(step.backward) ? [at] : [])),
+    backward,
     continues: forward.some((step) => steps[step].continues),
     timeRanks,
     leadsToTime: timeRanks.length > 0 || forward.some((step) => timeRoute.includes(step)),

@@ -1,6 +1,7 @@
 // Which triples the rules can reach, as plain data, so that worker threads can drop all others.
 import type { ProgramPlan } from '../../compiler/plan.js';
 import type { Name, Path, Step } from '../../values/name.js';
+import type { Implications, Link } from '../knowledge/schema.js';
 import type { KnowledgeSource } from '../knowledge/source.js';
 import { parseTimePath } from './time-path.js';
 
@@ -20,6 +21,10 @@ export interface ReachStep {
   readonly backward: readonly Name[];
   /** `x.type` is an event's own type unless it has such a property, which `rdf:type` therefore is not. */
   readonly skipsRdfType: boolean;
+  /** A step for each transitive property that feeds it. Any chain of one of those feeds it too. */
+  readonly chains: readonly number[];
+  /** Whether it is one of those. */
+  readonly isChain: boolean;
   /** Whether a path goes on after it. */
   continues: boolean;
 }
@@ -31,28 +36,36 @@ export interface Reach {
   /** The chosen time: the steps to the node that has it, and the predicates that then give it. */
   readonly timeRoute: readonly number[];
   readonly timeNames: readonly Name[];
+  /** What the schema says of its properties. */
+  readonly implications: ReadonlyMap<string, Implications>;
 }
 
 export function reachOf({ needs, prefixes = [], knowledge, time }: ReachOptions): Reach {
   const steps: ReachStep[] = [];
   const indexes = new Map<string, number>();
 
-  const namesOf = (name: Name): Name[] => [
-    name,
-    ...(knowledge?.subpropertiesOf(name) ?? []).map((iri) => ({ text: iri, iri, bare: null })),
-  ];
+  const feedersOf = (links: readonly Link[], step?: Step): Pick<ReachStep, 'forward' | 'backward'> => {
+    const names = (inverse: boolean): Name[] => [
+      ...(step?.inverse === inverse ? [step.name] : []),
+      ...links.filter((link) => link.inverse === inverse).map(({ property: iri }) => ({ text: iri, iri, bare: null })),
+    ];
+    return { forward: names(false), backward: names(true) };
+  };
+
+  const addChain = (links: readonly Link[]): number =>
+    steps.push({ ...feedersOf(links), skipsRdfType: false, chains: [], isChain: true, continues: true }) - 1;
+
+  const addStep = (step: Step, skipsRdfType: boolean): number => {
+    const { links = [], chains = [] } = knowledge?.schema.derive(step) ?? {};
+    const feeders = feedersOf(links, step);
+    return steps.push({ ...feeders, skipsRdfType, chains: chains.map(addChain), isChain: false, continues: false }) - 1;
+  };
 
   const indexOf = ({ name, inverse }: Step, isFirst: boolean, continues: boolean): number => {
     const skipsRdfType = isFirst && !continues && !inverse && name.bare === 'type';
     const key = JSON.stringify([name.iri, name.bare, inverse, skipsRdfType]);
-    const index = indexes.get(key) ?? steps.length;
+    const index = indexes.get(key) ?? addStep({ name, inverse }, skipsRdfType);
     indexes.set(key, index);
-    steps[index] ??= {
-      forward: inverse ? [] : namesOf(name),
-      backward: inverse ? namesOf(name) : [],
-      skipsRdfType,
-      continues,
-    };
     steps[index].continues ||= continues;
     return index;
   };
@@ -66,6 +79,9 @@ export function reachOf({ needs, prefixes = [], knowledge, time }: ReachOptions)
     steps,
     routes,
     timeRoute: timePath.slice(0, -1).map((step) => indexOf(step, false, true)),
-    timeNames: timePath.slice(-1).flatMap((step) => namesOf(step.name)),
+    timeNames: timePath
+      .slice(-1)
+      .flatMap((step) => feedersOf(knowledge?.schema.derive(step).links ?? [], step).forward),
+    implications: knowledge?.schema.implications() ?? new Map(),
   };
 }

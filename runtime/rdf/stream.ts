@@ -115,10 +115,8 @@ export class TripleStream implements TripleSink {
   }
 
   private noteLink(subject: Description, predicate: Predicate, triple: Triple): void {
-    if (predicate.backward.length > 0) {
-      this.descriptions.addPointer(triple);
-      if (this.descriptions.get(triple.object)?.wasEvent) this.suspect(subject);
-    }
+    if (predicate.backward.length + predicate.ranges.length > 0) this.descriptions.addPointer(triple);
+    if (predicate.backward.length > 0 && this.descriptions.get(triple.object)?.wasEvent) this.suspect(subject);
     if (!predicate.leadsToTime) return;
     const time = this.descriptions.get(triple.object) ?? this.descriptions.create(triple.object);
     time.isTime = true;
