@@ -11,6 +11,9 @@ export interface Limits {
 
 export const DEFAULT_LIMITS: Limits = { nesting: 100, ruleSize: 20_000, heldState: 15_000_000, candidates: 2_000_000 };
 
+/** `1 + 1 + …` nests by one for each term without looking so, and is allowed this many times the nesting limit. */
+export const TERMS_PER_LEVEL = 10;
+
 /** The command's option for each limit. */
 export const LIMIT_OPTIONS: Readonly<Record<keyof Limits, string>> = {
   nesting: 'max-nesting',

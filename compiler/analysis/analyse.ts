@@ -1,8 +1,9 @@
 import type { Problem } from '../../grammar/problem.js';
-import type { FileNode, LookupNode, RuleNode } from '../../grammar/syntax.js';
+import type { FileNode, RuleNode } from '../../grammar/syntax.js';
 import { matchesTerm, termOf } from '../../values/name.js';
-import type { Action, LookupPlan, ProgramPlan, RulePlan } from '../plan.js';
+import type { Action, ProgramPlan, RulePlan } from '../plan.js';
 import type { AnalysisOptions, FileContext } from './context.js';
+import { analyseLookups, warnOfMisspeltLookups } from './lookups.js';
 import { identityOf, Names } from './names.js';
 import { sortRules } from './order.js';
 import { quoteAll, Report } from './report.js';
@@ -36,6 +37,7 @@ export function analyse(
   const makers = rules.flatMap(({ actions }) => actions.filter(({ kind }) => kind === 'new'));
   const made = new Set(makers.map(({ target }) => identityOf(target)));
   for (const [rule, node] of sound) warnAbout(rule, node, made, report);
+  warnOfMisspeltLookups(rules, lookups, report);
 
   return {
     plan: {
@@ -46,38 +48,6 @@ export function analyse(
     },
     problems: report.problems.toSorted((first, second) => first.span.start - second.span.start),
   };
-}
-
-function analyseLookups(nodes: readonly LookupNode[], report: Report): Map<string, LookupPlan> {
-  const lookups = new Map<string, LookupPlan>();
-  for (const { name, parameters, query, span } of nodes) {
-    const variables = new Set<string>();
-    for (const parameter of parameters) {
-      if (variables.has(parameter.text)) {
-        report.error(
-          'duplicate-parameter',
-          parameter.span,
-          `this lookup already has a parameter \`?${parameter.text}\``,
-          {
-            hint: 'give each parameter its own variable',
-          },
-        );
-      }
-      variables.add(parameter.text);
-    }
-    if (lookups.has(name.text)) {
-      report.error('duplicate-lookup', name.span, `there is already a lookup \`${name.text}\``, {
-        hint: 'rename or remove one of the two',
-      });
-    } else
-      lookups.set(name.text, {
-        name: name.text,
-        parameters: parameters.map(({ text }) => text),
-        query: query.text,
-        span,
-      });
-  }
-  return lookups;
 }
 
 function checkRuleNames(rules: readonly RuleNode[], report: Report): void {

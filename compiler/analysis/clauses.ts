@@ -7,10 +7,10 @@ import type { RuleContext } from './context.js';
 import type { Expressions } from './expressions.js';
 import { allMentions, mentionsOf } from './mentions.js';
 import type { Shape } from './pattern.js';
-import { quoteAll, replaceWith, suggest } from './report.js';
+import { quoteAll, suggest } from './report.js';
 import { mapEvents, readingSelf } from './rewrite.js';
 import type { Scope } from './scope.js';
-import { durationOf } from './sizes.js';
+import { amountOf } from './sizes.js';
 
 export const SELF: EventRef = { of: 'self', latest: null };
 
@@ -30,9 +30,9 @@ export function analyseKeyPaths(nodes: readonly PathNode[], shape: Shape, { name
     if (alias !== null && shape.aliases.has(alias) && names.textAt(node.steps[0].span) === alias) {
       const rest = names.textAt({ start: node.steps[1].span.start, end: node.span.end });
       const message = `\`BY\` takes no alias, so this reads a property called \`${alias}\``;
-      const { hint, fix } = replaceWith(node.span, rest);
+      const fix = { span: node.span, text: rest };
       report.warning('alias-in-key', node.span, message, {
-        hint: `${hint} If not, put \`${alias}\` in backticks`,
+        hint: `write \`${rest}\`, or put \`${alias}\` in backticks if it is a property`,
         fix,
       });
     }
@@ -73,7 +73,7 @@ export function analyseOnce(node: OnceNode, defaultKey: readonly Expr[], shape: 
   const key = node.per.length > 0 ? node.per.map((path) => perValue(path, shape, expressions)) : defaultKey;
   return {
     key,
-    every: node.every && durationOf(node.every, expressions.context),
+    every: node.every && amountOf(node.every, expressions.context),
     until: node.until && analyseUntil(node.until, key, expressions),
     span: node.span,
   };
@@ -91,10 +91,9 @@ function perValue(node: PathNode, shape: Shape, expressions: Expressions): Expr 
 function analyseUntil({ types, alias, condition }: UntilNode, key: readonly Expr[], expressions: Expressions): Until {
   const { context, scope, aggregates } = expressions;
   const { report, names } = context;
-  const own = alias?.text ?? null;
-  const isDefined =
-    report.attempt(() => alias && scope.defineEvent(alias, { of: 'alias', alias: alias.text, latest: null })) !== null;
-  const expr = condition && (isDefined || !alias) ? report.attempt(() => expressions.analyse(condition)) : null;
+  const own = alias?.text;
+  const isAliasTaken = alias !== null && !scope.defineEvent(alias, { of: 'alias', alias: alias.text, latest: null });
+  const expr = condition && !isAliasTaken ? report.attempt(() => expressions.analyse(condition)) : null;
   if (expr) {
     const mentions = mentionsOf(expr, aggregates.all);
     const foreign = [...allMentions(mentions)].find(([name]) => name !== own || mentions.aggregated.has(name));

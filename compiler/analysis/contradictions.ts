@@ -39,8 +39,13 @@ export function contradictionIn(checks: readonly Check[], rangeOf: RangeOf): Che
   }
   for (const group of bySubject.values()) {
     const [{ subject }] = group;
-    if (!isSatisfiable(group, subject.length === 1 ? rangeOf(subject[0]) : null))
-      return group.map(({ check }) => check);
+    const range = subject.length === 1 ? rangeOf(subject[0]) : null;
+    if (isSatisfiable(group, range)) continue;
+    const culprits = group.reduce((kept, constraint) => {
+      const others = kept.filter((other) => other !== constraint);
+      return isSatisfiable(others, range) ? kept : others;
+    }, group);
+    return culprits.map(({ check }) => check);
   }
   return [];
 }

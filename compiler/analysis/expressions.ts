@@ -1,12 +1,13 @@
 // Turns written expressions into the Plan's. They read events by alias; `checks.ts` gives them slots.
 import type { ExpressionNode, Identifier, Span, StepNode } from '../../grammar/syntax.js';
+import { TERMS_PER_LEVEL } from '../../values/limits.js';
 import { termOf } from '../../values/name.js';
 import type { EventRef, Expr } from '../plan.js';
 import { Aggregates, aggregateFunction } from './aggregates.js';
 import { analyseCall, analyseLookup } from './calls.js';
 import { LimitPassed, type RuleContext } from './context.js';
 import { replaceWith } from './report.js';
-import { eventOf, placeholder, type Scope } from './scope.js';
+import { eventOf, measure, placeholder, type Scope } from './scope.js';
 
 export type NodeOf<Kind extends ExpressionNode['kind']> = ExpressionNode & { readonly kind: Kind };
 
@@ -68,14 +69,13 @@ export class Expressions {
   reference(name: Identifier, steps: readonly StepNode[], span: Span): Expr {
     const { budget, names, report, options } = this.context;
     const meaning = this.scope.resolve(name, steps.length > 0);
-    if (!meaning) return placeholder(span);
-    const { expr, size, depth } = meaning;
+    const { expr, size, depth } = meaning ?? measure(placeholder(span));
     const remedy =
       size > 1 ? `each use of \`${name.text}\` repeats all that it stands for, so use it less` : 'split the rule';
     budget.spend(size, span, remedy);
-    if (depth > options.limits.nesting)
+    if (depth > options.limits.nesting * TERMS_PER_LEVEL)
       throw new LimitPassed('nesting', span, 'build fewer named values on each other');
-    if (steps.length === 0) return expr;
+    if (!meaning || steps.length === 0) return expr;
     if (expr.op === 'id') return { op: 'read', event: expr.event, path: names.path(steps), span };
     if (expr.op === 'read') return { ...expr, path: names.path(steps, expr.path.steps), span };
     report.error('not-an-event', span, `\`${name.text}\` is a computed value, which has no properties`, {

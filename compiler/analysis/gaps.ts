@@ -22,7 +22,7 @@ export function analyseGaps(rule: RuleNode, shape: Shape, context: RuleContext):
   if (isSilence(shape)) checkSilence(rule, shape.gaps[0], context);
   else if (slotsOf(shape.pattern).length === 0) {
     report.error('no-slot', rule.pattern.span, 'this pattern has no event that could set it off', {
-      hint: '`NOT` and collectors only look around other events; add one, as in `A{2,} -> A` or `start -> NOT (A -> B)`',
+      hint: '`NOT` and collectors only look around other events; add one, as in `A{2,} -> A` or `Start -> NOT (A -> B)`',
     });
   } else if (shape.gaps.length > 0) {
     const before = report.failures;

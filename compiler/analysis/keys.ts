@@ -12,7 +12,8 @@ export interface Term {
 export function termOf(expr: Expr): Term | null {
   const slots = new Set(eventRefsOf(expr).map((ref) => (ref.of === 'slot' ? ref.slot : -1)));
   const [slot] = slots;
-  if (slots.size !== 1 || slot < 0 || isTimeCall(expr) || contains(expr, (node) => node.op === 'aggregate')) return null;
+  if (slots.size !== 1 || slot < 0 || isTimeCall(expr) || contains(expr, (node) => node.op === 'aggregate'))
+    return null;
   return { slot, expr, signature: signatureOf(expr) };
 }
 

@@ -83,11 +83,7 @@ export class Names {
       'unknown-prefix',
       { start, end: word.span.end + 1 },
       `the prefix \`${prefix}:\` is not declared`,
-      suggest(
-        word,
-        declared,
-        `add \`PREFIX ${prefix}: <…>\`, or put the name in backticks if the colon is part of it`,
-      ),
+      suggest(word, declared, `add \`PREFIX ${prefix}: <…>\`, or put the name in backticks if the colon is part of it`),
     );
     return `${prefix}:`;
   }

@@ -1,6 +1,6 @@
 // Reasons why a rule can never fire.
 import type { Span } from '../../grammar/syntax.js';
-import type { Check, Collector, Expr, Gap, Pattern, PatternPlan, RulePlan } from '../plan.js';
+import type { AggregateFunction, Check, Collector, Expr, Gap, Pattern, PatternPlan, RulePlan } from '../plan.js';
 import { contradictionIn } from './contradictions.js';
 
 import { identityOf } from './names.js';
@@ -9,11 +9,14 @@ import { covers, leafOf, slotCount } from './shapes.js';
 import { requiredSlots } from './walk.js';
 
 export interface Obstacle {
-  readonly span: Span;
+  /** Null for the pattern as a whole. */
+  readonly span: Span | null;
   /** A clause in lower case. */
   readonly reason: string;
   readonly hint: string;
 }
+
+const MAY_BE_BOOLEAN: readonly AggregateFunction[] = ['RISING', 'FALLING', 'FIRST', 'LAST', 'MAX_BY', 'MIN_BY'];
 
 /** `made` has the identities of the types that the file's rules make, which `ANY` does not cover. */
 export function obstacleTo(rule: RulePlan, made: ReadonlySet<string>): Obstacle | null {
@@ -45,7 +48,10 @@ function obstacleIn(pattern: Pattern, rule: PatternPlan, made: ReadonlySet<strin
 
 function contradiction(checks: readonly Check[], rule: RulePlan): Obstacle | null {
   if (checks.length === 0) return null;
-  const found = contradictionIn(checks, (expr) => rangeOf(expr, rule));
+  const bare = checks.find(
+    ({ expr }) => expr.op === 'aggregate' && !MAY_BE_BOOLEAN.includes(rule.aggregates[expr.aggregate].fn),
+  );
+  const found = bare ? [bare] : contradictionIn(checks, (expr) => rangeOf(expr, rule));
   const parts = [...new Set(found.map(({ part }) => rule.parts[part]))];
   const last = parts.at(-1);
   if (!last) return null;
@@ -97,7 +103,7 @@ function encloses(outer: Gap, inner: Gap): boolean {
   return isInUse && reaches(outer.after, inner.after) && reaches(outer.before, inner.before);
 }
 
-function overfullWindow({ window, pattern, gaps, leaves }: PatternPlan): Obstacle | null {
+function overfullWindow({ window, pattern, gaps }: PatternPlan): Obstacle | null {
   if (window?.unit !== 'events') return null;
   // Two collectors may share their events.
   const collected = gaps.reduce(
@@ -107,7 +113,7 @@ function overfullWindow({ window, pattern, gaps, leaves }: PatternPlan): Obstacl
   const needed = slotCount(pattern, Math.min) + collected;
   if (needed <= window.size) return null;
   return {
-    span: { start: leaves[0].span.start, end: leaves[leaves.length - 1].span.end },
+    span: null,
     reason: `a match needs ${needed} events, and the window holds ${countOf(window.size, 'event')}`,
     hint: `make the window at least \`${needed}events\``,
   };

@@ -1,16 +1,8 @@
 // Numbers a pattern's slots, leaves and gaps, and checks how its operands are put together.
-import type {
-  CountNode,
-  Identifier,
-  NameNode,
-  OperandNode,
-  OperatorNode,
-  PatternNode,
-  Span,
-} from '../../grammar/syntax.js';
+import type { Identifier, NameNode, OperandNode, OperatorNode, PatternNode, Span } from '../../grammar/syntax.js';
 import type { Check, Collector, Leaf, Negation, Pattern, Slot } from '../plan.js';
 import type { RuleContext } from './context.js';
-import { durationOf } from './sizes.js';
+import { amountOf } from './sizes.js';
 
 type Mutable<T> = { -readonly [K in keyof T]: T[K] };
 
@@ -103,7 +95,7 @@ class ShapeBuilder {
       return this.counted(node, place);
     }
     const gap = this.gaps.length;
-    const wait = node.wait && durationOf(node.wait, this.context);
+    const wait = node.wait && amountOf(node.wait, this.context);
     const negation: DraftGap = { kind: 'not', ...blankGap(node.span), pattern: { kind: 'gap', gap }, wait };
     this.fillGap(negation, () => {
       negation.pattern = this.counted(node, { ...place, gap });
@@ -121,7 +113,7 @@ class ShapeBuilder {
       return pattern;
     }
     const leaf = { types, alias, span };
-    const amount = count ? this.amountOf(count) : 1;
+    const amount = count?.amount ?? 1;
     if (count?.kind !== 'atLeast') return this.leaf(leaf, amount, place);
     if (place.gap !== null) {
       this.context.report.error('nested-gap', count.span, 'a collector cannot stand inside a `NOT`', {
@@ -147,15 +139,6 @@ class ShapeBuilder {
       hint: `name the events inside the parentheses, as in \`(A AS ${alias.text} -> B)\``,
     });
     if (!this.aliases.has(alias.text)) this.aliases.set(alias.text, []);
-  }
-
-  private amountOf({ kind, amount, span }: CountNode): number {
-    const least = kind === 'exactly' ? 1 : 0;
-    if (Number.isInteger(amount) && amount >= least) return amount;
-    this.context.report.error('invalid-count', span, `this count must be a whole number, ${least} or more`, {
-      hint: '`A{3}` takes three events, `A{3,}` collects three or more, and `NOT A` allows none',
-    });
-    return 1;
   }
 
   /** Adds the gap, and gives it the slots that `build` makes. */

@@ -31,10 +31,16 @@ export function replaceWith(span: Span, text: string): Help {
   return { hint: `did you mean \`${text}\`?`, fix: { span, text } };
 }
 
-/** Offers the candidate that `word` is a misspelling of, or else the general advice. */
+/** Offers the candidate that `word` is a misspelling of, if there is one. */
+export function misspelling({ text, span }: Identifier, candidates: Iterable<string>): Help | null {
+  const likely = closest(text, candidates);
+  // Any one letter is a single slip away from any other.
+  const isGuess = text.length === 1 && likely?.toLowerCase() !== text.toLowerCase();
+  return likely && !isGuess ? replaceWith(span, likely) : null;
+}
+
 export function suggest(word: Identifier, candidates: Iterable<string>, advice: string): Help {
-  const likely = closest(word.text, candidates);
-  return likely ? replaceWith(word.span, likely) : { hint: advice };
+  return misspelling(word, candidates) ?? { hint: advice };
 }
 
 const MAX_LISTED = 8;

@@ -25,8 +25,11 @@ export function analyseRule(node: RuleNode, file: FileContext): RulePlan | null 
   } catch (error) {
     if (!(error instanceof LimitPassed)) throw error;
     const { limit, span, remedy } = error;
-    const measure = limit === 'nesting' ? 'levels of nesting' : 'slots, checks and expression nodes';
-    const message = `written out, rule \`${nameOf(node)}\` has more than ${limits[limit]} ${measure}`;
+    const flaw =
+      limit === 'nesting'
+        ? 'is nested too deeply'
+        : `has more than ${limits.ruleSize} slots, checks and expression nodes`;
+    const message = `written out, rule \`${nameOf(node)}\` ${flaw}`;
     file.report.error('rule-too-large', span, message, { hint: `${remedy}, or ${howToRaise(limit)}` });
     return null;
   }

@@ -1,7 +1,7 @@
 import type { ExpressionNode, Identifier, PartNode, Span } from '../../grammar/syntax.js';
 import type { EventRef, Expr } from '../plan.js';
 import type { RuleContext } from './context.js';
-import { type Help, quoteAll, replaceWith, suggest } from './report.js';
+import { type Help, misspelling, quoteAll, replaceWith } from './report.js';
 import { childrenOf } from './walk.js';
 
 /** What a name stands for, with its nodes and levels counted as if written out. */
@@ -18,7 +18,7 @@ export class Scope {
   private readonly values = new Map<string, Meaning | null>();
 
   constructor(
-    private readonly patternAliases: readonly string[],
+    patternAliases: readonly string[],
     private readonly parts: readonly PartNode[],
     private readonly context: RuleContext,
   ) {
@@ -29,8 +29,11 @@ export class Scope {
     return this.events.get(name);
   }
 
-  defineEvent(name: Identifier, event: EventRef): void {
-    if (this.isNew(name)) this.events.set(name.text, event);
+  /** Whether the name was still free. */
+  defineEvent(name: Identifier, event: EventRef): boolean {
+    const isNew = this.isNew(name);
+    if (isNew) this.events.set(name.text, event);
+    return isNew;
   }
 
   defineValue(name: Identifier, expr: Expr | null): void {
@@ -60,19 +63,22 @@ export class Scope {
   private helpFor(name: Identifier, hasSteps: boolean): Help {
     const { text, span } = name;
     const aliases = [...this.events.keys()];
+    const likely = misspelling(name, [...aliases, ...this.values.keys()]);
+    if (likely) return likely;
+    const isWholePart = this.parts.some((part) => part.span.start === span.start && part.span.end === span.end);
+    if (isWholePart && /^\p{Lu}/u.test(text)) return { hint: 'if it is a type of event, move it into the pattern' };
     if (aliases.length === 0) {
-      const alias = hasSteps ? text : 'e';
       return {
-        hint: `name the event in the pattern, as in \`Order AS ${alias}\`, and read \`${alias}.${hasSteps ? '…' : text}\``,
+        hint: hasSteps
+          ? `name an event of the pattern with \`AS ${text}\``
+          : `name an event with \`AS e\`, and read \`e.${text}\``,
       };
     }
-    const advice = hasSteps
-      ? `the rule has ${quoteAll(aliases)}`
-      : `a property is read from an alias, as in \`${aliases[0]}.${text}\`, and text needs quotes`;
-    const help = suggest(name, [...aliases, ...this.values.keys()], advice);
-    if (help.fix || this.patternAliases.length !== 1) return help;
-    const [only] = this.patternAliases;
-    return hasSteps ? replaceWith(span, only) : { ...help, fix: { span, text: `${only}.${text}` } };
+    const [alias] = aliases;
+    if (hasSteps)
+      return aliases.length === 1 ? replaceWith(span, alias) : { hint: `the rule has ${quoteAll(aliases)}` };
+    const hint = `a property is read from an alias, as in \`${alias}.${text}\`, and text needs quotes`;
+    return aliases.length === 1 ? { hint, fix: { span, text: `${alias}.${text}` } } : { hint };
   }
 
   private isNew({ text, span }: Identifier): boolean {

@@ -21,16 +21,8 @@ export function analyseWindow(node: WindowNode | null, context: FileContext): Wi
   return { unit: node.size.unit, size: node.size.amount, step: stepNode?.amount ?? null };
 }
 
-/** The milliseconds after `FOR` or `EVERY`. */
-export function durationOf(node: SizeNode, context: FileContext): number {
-  if (node.unit === 'time') return amountOf(node, context);
-  context.report.error('invalid-size', node.span, 'a duration cannot be counted in events', {
-    hint: 'use `ms`, `s`, `min`, `h` or `d`',
-  });
-  return node.amount;
-}
-
-function amountOf({ amount, unit, span }: SizeNode, { report, names }: FileContext): number {
+/** Milliseconds or events. */
+export function amountOf({ amount, unit, span }: SizeNode, { report, names }: FileContext): number {
   if (amount > 0 && Number.isSafeInteger(amount)) return amount;
   const smallest = unit === 'time' ? 'millisecond' : 'event';
   const flaw = amount > Number.MAX_SAFE_INTEGER ? 'too large' : `not a positive, whole number of ${smallest}s`;

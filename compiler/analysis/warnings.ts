@@ -12,7 +12,9 @@ export function warnAbout(rule: RulePlan, node: RuleNode, made: ReadonlySet<stri
   const obstacle = obstacleTo(rule, made);
   if (obstacle) {
     const { span, reason, hint } = obstacle;
-    report.warning('never-fires', span, `rule \`${rule.name}\` can never fire: ${reason}`, { hint });
+    report.warning('never-fires', span ?? node.pattern.span, `rule \`${rule.name}\` can never fire: ${reason}`, {
+      hint,
+    });
   }
   warnOfGrowth(rule, node, report);
   if (rule.kind === 'pattern') {

@@ -1,5 +1,5 @@
 import type { IOrAlt, IToken } from 'chevrotain';
-import { howToRaise } from '../../values/limits.js';
+import { howToRaise, TERMS_PER_LEVEL } from '../../values/limits.js';
 import { childrenOf } from '../children.js';
 import { LEVEL_OF_OPERATOR, Level } from '../precedence.js';
 import type { Problem } from '../problem.js';
@@ -11,8 +11,6 @@ import { isAny, isName, isNegation } from './cursor.js';
 import { CONSTANTS, identifierOf, nameOf, numberOf, quotedPathOf, textOf } from './leaves.js';
 import { error, hyphenatedName } from './mistakes.js';
 
-/** `1 + 1 + …` nests by one for each term without looking so, and is allowed this many times the nesting limit. */
-const TERMS_PER_LEVEL = 10;
 const ORDERINGS = [T.Less, T.AtMost, T.Greater, T.AtLeast];
 
 /** Expressions, by precedence climbing. */
