@@ -57,6 +57,7 @@ export class Descriptions {
   private readonly pointing = new Recent<Triple[]>();
   private readonly depth: number;
   private readonly turnsBackLater: boolean;
+  private readonly chainsBack: boolean;
   private characters = 0;
 
   constructor(
@@ -65,9 +66,8 @@ export class Descriptions {
   ) {
     const all = [...routes, timeRoute];
     this.depth = all.reduce((longest, route) => Math.max(longest, route.length), timeRoute.length + 1);
-    this.turnsBackLater =
-      all.some((route) => route.slice(1).some((step) => steps[step].backward.length > 0)) ||
-      steps.some((step) => step.isChain && step.backward.length > 0);
+    this.turnsBackLater = all.some((route) => route.slice(1).some((step) => steps[step].backward.length > 0));
+    this.chainsBack = steps.some((step) => step.isChain && step.backward.length > 0);
   }
 
   get(subject: string): Description | undefined {
@@ -109,7 +109,7 @@ export class Descriptions {
         else if ((goesOn && isOnPath(predicate)) || (!isOtherEvent && this.isNested(triple.object)))
           depths.set(triple.object, depth + 1);
       }
-      if (depth > 0 && !(goesOn && this.turnsBackLater)) continue;
+      if (depth > 0 && !(goesOn && this.turnsBackLater) && !this.chainsBack) continue;
       for (const pointer of this.pointing.get(node) ?? []) {
         if (depths.has(pointer.subject)) continue;
         depths.set(pointer.subject, this.predicates.get(pointer.predicate).isChained ? depth || 1 : depth + 1);

@@ -2,7 +2,7 @@ import type { LookupPlan, ProgramPlan } from '../../../compiler/plan.js';
 import type { Problem } from '../../../grammar/problem.js';
 import { NAMESPACES } from '../vocabulary.js';
 import { newStore, type Oxigraph, requireOxigraph, select } from './oxigraph.js';
-import { isWord, type Token, tokenise } from './tokens.js';
+import { isWord, type Token, tokenise, variableOf } from './tokens.js';
 
 /** What is wrong with a query, and where in its text. */
 export interface Fault {
@@ -41,7 +41,11 @@ export function prologueOf(prefixes: ProgramPlan['prefixes']): string {
   return `${usable.map(([prefix, iri]) => `PREFIX ${prefix}: <${iri}>`).join(' ')}\n`;
 }
 
-export function findFault({ name, query }: LookupPlan, prologue: string, oxigraph: Oxigraph | null): Fault | null {
+export function findFault(
+  { name, parameters, query }: LookupPlan,
+  prologue: string,
+  oxigraph: Oxigraph | null,
+): Fault | null {
   const tokens = tokenise(query);
   const fault = (token: Token | undefined, message: string): Fault => ({
     message: `In LOOKUP ${name}, ${message}`,
@@ -54,6 +58,10 @@ export function findFault({ name, query }: LookupPlan, prologue: string, oxigrap
     const reason = token.kind === 'word' && REFUSED.get(token.text.toUpperCase());
     if (reason) return fault(token, `${token.text} is not allowed: ${reason}`);
   }
+  const assigned = tokens.find(
+    (token, at) => isWord(tokens[at - 1], 'AS') && parameters.includes(variableOf(token) ?? ''),
+  );
+  if (assigned) return fault(assigned, `${assigned.text} is a parameter, so AS needs another variable`);
   if (oxigraph === null) return null;
   const store = newStore(oxigraph);
   try {
@@ -64,10 +72,11 @@ export function findFault({ name, query }: LookupPlan, prologue: string, oxigrap
     if (undeclared) return fault(undeclared, `the prefix of ${undeclared.text} is not declared`);
     const [, line, column, expected] = SYNTAX_ERROR.exec((error as Error).message) ?? [];
     if (expected === undefined) return fault(form, `the query cannot be run: ${(error as Error).message}`);
-    const token = tokenAt(query, tokens, Number(line) - 1, Number(column));
     const complaint = COMPLAINT.exec(expected)?.[0];
+    if (complaint) return fault(form, `the query is not valid SPARQL: ${complaint}`);
+    const token = tokenAt(query, tokens, Number(line) - 1, Number(column));
     const place = token ? `at or just before \`${token.text}\`` : 'at its end';
-    return fault(token, `the query is not valid SPARQL ${place}${complaint ? `: ${complaint}` : ''}`);
+    return fault(token, `the query is not valid SPARQL ${place}`);
   } finally {
     store.free();
   }
@@ -81,7 +90,7 @@ function findUndeclared(tokens: readonly Token[], prologue: string): Token | und
   );
 }
 
-/** The last token that starts before the place at which the parser gave up, which is one character past the fault. */
+/** The token at which the parser gave up. It may have read a little past the fault. */
 function tokenAt(query: string, tokens: readonly Token[], line: number, column: number): Token | undefined {
   const lines = query.split('\n');
   const before = [...lines.slice(0, line - 1), [...(lines[line - 1] ?? '')].slice(0, column - 1).join('')];
