@@ -16,10 +16,8 @@ export interface Feed extends Pick<Reader, 'vocabulary' | 'preamble'> {
 
 /** The one place that decides how a file is read. A reader that takes the file itself is another `Feed`. */
 export async function openFeed(input: InputFile, options: ReadOptions, sink: EventSink): Promise<Feed> {
-  const readRelative = async (reference: string): Promise<string> =>
-    readTextFile(resolve(dirname(input.path ?? '.'), reference));
   const createReader = await input.format.load();
-  const reader = createReader({ ...options, readRelative }, sink);
+  const reader = createReader({ ...options, readRelative: readerBeside(input) }, sink);
   const { path, size, format } = input;
   if (
     !options.stream &&
@@ -32,6 +30,11 @@ export async function openFeed(input: InputFile, options: ReadOptions, sink: Eve
     if (isSeekableText(path)) return new ParallelFeed(path, size, reader as RdfReader, options, sink);
   }
   return new TextFeed(input, reader);
+}
+
+/** Reads the files that an input refers to. */
+export function readerBeside({ path }: InputFile): ReadOptions['readRelative'] {
+  return async (reference) => readTextFile(resolve(dirname(path ?? '.'), reference));
 }
 
 class TextFeed implements Feed {

@@ -9,16 +9,23 @@ const DOCUMENT_SHARE = 0.75;
 /** An RDF document's triples lie outside the heap, in arrays that double as they grow. */
 const MAX_OUTSIDE_BYTES = Math.min(2 ** 33, totalmem() / 2);
 
+export const MORE_MEMORY = 'give Node more memory, with NODE_OPTIONS=--max-old-space-size=MB';
+
+export function isHeapNearlyFull(): boolean {
+  const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
+  return used >= (limit - YOUNG_BYTES) * DOCUMENT_SHARE;
+}
+
 /** Stops the reading of a document while there is still the memory to say why. */
 export function checkRoomForDocument(file: string): void {
-  const { used_heap_size: used, heap_size_limit: limit, external_memory: outside } = getHeapStatistics();
+  const { used_heap_size: used, external_memory: outside } = getHeapStatistics();
   if (outside > MAX_OUTSIDE_BYTES) {
     throw new InputError('has too many triples to keep in memory. If it is in time order, read it with --stream', file);
   }
-  if (used < (limit - YOUNG_BYTES) * DOCUMENT_SHARE) return;
+  if (!isHeapNearlyFull()) return;
   throw new InputError(
     `is too large to sort in memory (${Math.round(used / 2 ** 20)} MB so far). If it is in time order, read it with ` +
-      '--stream; otherwise give Node more memory, with NODE_OPTIONS=--max-old-space-size=MB',
+      `--stream; otherwise ${MORE_MEMORY}`,
     file,
   );
 }
