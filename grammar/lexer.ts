@@ -39,7 +39,7 @@ function outsideWindow(_image: string, before: readonly IToken[]): boolean {
 function isIri(image: string, before: readonly IToken[]): boolean {
   if (/^<[a-z][a-z\d+.-]*:/i.test(image)) return true;
   const last = before.at(-1)?.image ?? '';
-  if (KEYWORD_BY_SPELLING.has(last.toLowerCase())) return before.at(-2)?.image !== '.';
+  if (isKeyword(last)) return before.at(-2)?.image !== '.';
   return !/[\p{L}\p{M}\p{N}_)"'`]$|^<.*>$/u.test(last);
 }
 
@@ -75,7 +75,7 @@ const SIGNS = [...SIGN_BY_SPELLING.keys()]
 
 /** A string may span lines only if its end looks like one, or a forgotten quote would swallow the next rules. */
 const LONG_STRING =
-  /(?:"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*')(?=\s*(?:[),+=≠∧∨]|!=|(?:AND|OR|AS|IN|ACTION|PARTITION|MODE|LATEST|ONCE)\b))/is;
+  /(?:"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*')(?=\s*(?:[),+=<>≠≤≥∧∨#[}]|!=|\/\/|(?:AND|OR|AS|IN|ACTION|PARTITION|MODE|LATEST|ONCE)\b))/is;
 
 type Reading = readonly [TokenType | ((token: IToken) => TokenType), Matcher];
 
@@ -119,6 +119,10 @@ export function lex(source: string): Tokens {
     retype(token, typeof type === 'function' ? type(token) : type);
   }
   return { tokens, comments: groups.comments };
+}
+
+export function isKeyword(word: string): boolean {
+  return KEYWORD_BY_SPELLING.has(word.toLowerCase());
 }
 
 export function retype(token: IToken, type: TokenType): void {

@@ -1,5 +1,5 @@
 import { DEFAULT_LIMITS, type Limits } from '../values/limits.js';
-import { lex } from './lexer.js';
+import { lex, type Tokens } from './lexer.js';
 import { FileParser } from './parser/file.js';
 import { identifierOf } from './parser/leaves.js';
 import type { Problem } from './problem.js';
@@ -10,10 +10,21 @@ export interface Parsed {
   readonly problems: Problem[];
 }
 
+/** Building a parser costs as much as reading a hundred rules, so all calls share one. It is empty between them. */
+const parser = new FileParser();
+
 /** Reads a file of rules and finds all its syntax errors, in the order of the source. It never throws. */
-export function parse(source: string, limits: Pick<Limits, 'nesting'> = DEFAULT_LIMITS): Parsed {
-  const { tokens, comments } = lex(source);
-  const { problems, ...declarations } = new FileParser(source, limits.nesting).read(tokens);
+export function parse(source: string, limits?: Pick<Limits, 'nesting'>): Parsed {
+  return parseTokens(source, lex(source), limits);
+}
+
+/** Afterwards, the tokens of keywords that serve as names have the type of plain words. */
+export function parseTokens(
+  source: string,
+  { tokens, comments }: Tokens,
+  limits: Pick<Limits, 'nesting'> = DEFAULT_LIMITS,
+): Parsed {
+  const { problems, ...declarations } = parser.read(source, tokens, limits.nesting);
   return {
     file: { ...declarations, comments: comments.map(identifierOf) },
     problems: problems.sort((left, right) => left.span.start - right.span.start),

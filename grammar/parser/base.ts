@@ -1,4 +1,11 @@
-import { EmbeddedActionsParser, EOF, type IToken, isRecognitionException, type TokenType } from 'chevrotain';
+import {
+  EmbeddedActionsParser,
+  EOF,
+  type IToken,
+  isRecognitionException,
+  type TokenType,
+  tokenMatcher,
+} from 'chevrotain';
 import { howToRaise } from '../../values/limits.js';
 import { retype } from '../lexer.js';
 import type { Problem } from '../problem.js';
@@ -6,7 +13,7 @@ import { closest } from '../suggest.js';
 import type { Identifier, NameNode, PathNode, SizeNode, Span, StepNode } from '../syntax.js';
 import * as T from '../tokens.js';
 import { sizeOf } from '../units.js';
-import { isAny, isName, isWord, type Peek } from './cursor.js';
+import { isAmong, isName, isWord, type Peek } from './cursor.js';
 import { identifierOf, nameOf } from './leaves.js';
 import { error, foreignSign, missingUnit, replaceable, unexpected, unknownUnit } from './mistakes.js';
 
@@ -30,16 +37,15 @@ const SYNONYMS: ReadonlyMap<string, TokenType> = new Map(
  * Chevrotain runs each rule once without input to record it; `ACTION` guards the code that needs real tokens.
  */
 export abstract class BaseParser extends EmbeddedActionsParser {
-  protected readonly problems: Problem[] = [];
+  protected source = '';
+  protected nesting = 0;
+  protected problems: Problem[] = [];
   /** The aliases and named values of the rule being read. */
   protected readonly declared = new Set<string>();
   protected readonly peek: Peek = (distance) => this.LA(distance);
   protected depth = 0;
 
-  constructor(
-    protected readonly source: string,
-    protected readonly nesting: number,
-  ) {
+  constructor() {
     super([...T.VOCABULARY], {
       maxLookahead: 1,
       skipValidations: true,
@@ -54,7 +60,7 @@ export abstract class BaseParser extends EmbeddedActionsParser {
   }
 
   protected at(...types: TokenType[]): boolean {
-    return isAny(this.LA(1), ...types);
+    return isAmong(this.LA(1), types);
   }
 
   protected spanFrom(first: IToken): Span {
@@ -144,7 +150,7 @@ export abstract class BaseParser extends EmbeddedActionsParser {
   protected mendFatArrow(meant: TokenType): void {
     const token = this.LA(1);
     if (token.tokenType !== T.FatArrow) return;
-    this.report(foreignSign(token, meant.name));
+    this.report(foreignSign(this.peek, 1, meant.name));
     retype(token, meant);
   }
 
@@ -160,20 +166,26 @@ export abstract class BaseParser extends EmbeddedActionsParser {
     this.CONSUME(T.CloseParen, { ERR_MSG: expected });
   }
 
+  /** A keyword that turns out to be a name is marked as one, for the formatter and for highlighting. */
+  protected asName(token: IToken): IToken {
+    if (tokenMatcher(token, T.Keyword)) retype(token, T.PlainWord);
+    return token;
+  }
+
   protected identifier(expected: string): Identifier {
     this.expect(() => isWord(this.LA(1)) && isName(this.peek, 1), expected);
-    return identifierOf(this.CONSUME(T.Word));
+    return identifierOf(this.asName(this.CONSUME(T.Word)));
   }
 
   protected name(expected: string): NameNode {
     this.expect(() => isName(this.peek, 1), expected);
-    return nameOf(this.CONSUME(T.Name));
+    return nameOf(this.asName(this.CONSUME(T.Name)));
   }
 
   protected readonly alias = this.RULE('alias', (): Identifier => {
     this.CONSUME(T.As);
     const alias = this.identifier('a name after `AS`');
-    this.declared.add(alias.text);
+    this.ACTION(() => this.declared.add(alias.text));
     return alias;
   });
 

@@ -31,7 +31,7 @@ export interface WrittenPart {
 export abstract class ClauseParser extends PatternParser {
   protected readonly prefix = this.RULE('prefix', (): PrefixNode => {
     const first = this.CONSUME(T.Prefix);
-    const prefix = this.OPTION(() => this.CONSUME(T.Word))?.image ?? '';
+    const prefix = this.OPTION(() => this.asName(this.CONSUME(T.Word)))?.image ?? '';
     this.CONSUME(T.Colon, { ERR_MSG: '`:`, as in PREFIX ex: <http://example.org/>' });
     const iri = this.CONSUME(T.Iri).image.slice(1, -1);
     return { prefix, iri, span: this.spanFrom(first) };
@@ -198,6 +198,10 @@ export abstract class ClauseParser extends PatternParser {
   private readonly argument = this.RULE('argument', (): ArgumentNode => {
     const first = this.LA(1);
     const property = this.name('an argument such as `name = value`');
+    if (property.kind === 'prefixed' && this.at(T.Comma, T.CloseParen, T.Dot)) {
+      const meant = `${property.prefix} = ${property.local}`;
+      this.abandon(replaceable('unexpected-token', 'an argument is written as `name = value`', property.span, meant));
+    }
     this.CONSUME(T.Equal, { ERR_MSG: '`=`, as in `name = value`' });
     return { property, value: this.wholeExpression(Level.or), span: this.spanFrom(first) };
   });

@@ -7,7 +7,12 @@ import { CONSTANTS } from './leaves.js';
 export type Peek = (distance: number) => IToken;
 
 export function isAny(token: IToken, ...types: TokenType[]): boolean {
-  return types.some((type) => tokenMatcher(token, type));
+  return isAmong(token, types);
+}
+
+export function isAmong(token: IToken, types: readonly TokenType[]): boolean {
+  for (const type of types) if (tokenMatcher(token, type)) return true;
+  return false;
 }
 
 /** `∧` has the type of `AND`, but is no word. */
@@ -44,7 +49,8 @@ export function startsCondition(peek: Peek, and: number): boolean {
     const next = peek(at);
     if (isAny(next, T.Plus, T.Star)) {
       const after = peek(at + 1);
-      return isAny(after, T.Name, T.Numeral, T.Text, T.OpenParen, T.Minus) && !isAny(after, T.Continuation);
+      if (isAny(after, T.Continuation)) return isAny(peek(at + 2), T.Dot, T.BinarySign);
+      return isAny(after, T.Name, T.Numeral, T.Text, T.OpenParen, T.Minus);
     }
     if (!isAny(next, T.Or) && !(depth > 0 && isAny(next, T.And))) {
       return isAny(next, T.Dot, T.OpenParen, T.BinarySign, T.In, T.Is);
@@ -54,9 +60,9 @@ export function startsCondition(peek: Peek, and: number): boolean {
 
 /** Whether the next token is one of these keywords and, by its neighbours, no name. Recovery resumes at such. */
 export function isLandmark(peek: Peek, ...keywords: TokenType[]): boolean {
-  if (!isAny(peek(1), ...keywords) || isAny(peek(0), T.Dot)) return false;
+  if (!isAny(peek(1), ...keywords) || (isAny(peek(0), T.Dot) && T.touches(peek(0), peek(1)))) return false;
   if (isAny(peek(2), T.OpenParen)) return isAny(peek(1), T.Condition, T.Latest);
   if (isAny(peek(2), T.Colon)) return isAny(peek(1), T.Prefix);
-  if (isAny(peek(2), T.Action, T.ClauseStart)) return isName(peek, 2) && isAny(peek(1), T.Condition, T.Rule);
+  if (isAny(peek(2), T.Action, T.ClauseStart)) return isAny(peek(1), T.Condition, T.Rule) && !isAny(peek(0), T.As);
   return !isAny(peek(2), T.Punctuation, T.Infix);
 }

@@ -7,10 +7,12 @@ import type { BinaryOperator, ExpressionNode, PathNode, StepNode } from '../synt
 import * as T from '../tokens.js';
 import { nearestUnit, sizeOf } from '../units.js';
 import { BaseParser } from './base.js';
-import { isAny, isName, isNegation } from './cursor.js';
+import { isAny, isName, isNegation, isWord } from './cursor.js';
 import { CONSTANTS, identifierOf, nameOf, numberOf, quotedPathOf, textOf } from './leaves.js';
 import { error, hyphenatedName } from './mistakes.js';
 
+/** Later phases walk the tree by recursion, so no setting allows more. */
+const MOST_TERMS = 2000;
 const ORDERINGS = [T.Less, T.AtMost, T.Greater, T.AtLeast];
 
 /** Expressions, by precedence climbing. */
@@ -22,9 +24,9 @@ export abstract class ExpressionParser extends BaseParser {
   protected wholeExpression(loosest: number): ExpressionNode {
     const expression = this.operand(loosest);
     this.ACTION(() => {
-      const most = this.nesting * TERMS_PER_LEVEL;
+      const most = Math.min(this.nesting * TERMS_PER_LEVEL, MOST_TERMS);
       if (expression.span.end - expression.span.start <= most || !isTallerThan(expression, most)) return;
-      const hint = `group its terms with parentheses, or ${howToRaise('nesting')}`;
+      const hint = `group its terms with parentheses${most < MOST_TERMS ? `, or ${howToRaise('nesting')}` : ''}`;
       this.report(error('too-deep', `this expression chains more than ${most} operations`, expression.span, hint));
     });
     return expression;
@@ -114,7 +116,7 @@ export abstract class ExpressionParser extends BaseParser {
       { ALT: () => this.parenthesised() },
       { GATE: () => this.atCall('lookup'), ALT: () => this.SUBRULE(this.lookupCall) },
       { GATE: () => this.atCall('aggregate'), ALT: () => this.SUBRULE(this.aggregateCall) },
-      { GATE: () => this.atCall(), ALT: () => this.call(this.CONSUME(T.Word)) },
+      { GATE: () => this.atCall(), ALT: () => this.call(this.asName(this.CONSUME(T.Word))) },
       { GATE: () => isName(this.peek, 1), ALT: () => this.SUBRULE(this.reference) },
     ] as IOrAlt<ExpressionNode>[],
   };
@@ -149,7 +151,12 @@ export abstract class ExpressionParser extends BaseParser {
   }
 
   private atCall(name?: string): boolean {
-    return this.LA(2).tokenType === T.OpenParen && (name === undefined || this.LA(1).image.toLowerCase() === name);
+    return (
+      this.LA(2).tokenType === T.OpenParen &&
+      isWord(this.LA(1)) &&
+      !this.at(T.Infix) &&
+      (name === undefined || this.LA(1).image.toLowerCase() === name)
+    );
   }
 
   private call(name: IToken): ExpressionNode {
@@ -157,7 +164,7 @@ export abstract class ExpressionParser extends BaseParser {
   }
 
   private readonly reference = this.RULE('reference', (): ExpressionNode => {
-    const word = this.CONSUME(T.Word);
+    const word = this.asName(this.CONSUME(T.Word));
     const steps: StepNode[] = [];
     this.MANY(() => {
       this.CONSUME(T.Dot);
@@ -198,7 +205,7 @@ export abstract class ExpressionParser extends BaseParser {
   );
 
   private readonly lookupCall = this.RULE('lookupCall', (): ExpressionNode => {
-    const first = this.CONSUME(T.Word);
+    const first = this.asName(this.CONSUME(T.Word));
     const opener = this.CONSUME(T.OpenParen);
     const key = this.OPTION(() => nameOf(this.CONSUME(T.Text))) ?? this.name('the name of a lookup or a property');
     const args = this.OPTION2(() => {

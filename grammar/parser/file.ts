@@ -24,17 +24,37 @@ type Clauses = { -readonly [Key in 'window' | 'partition' | 'mode' | 'once']: Ru
 
 const DECLARATION_KEYWORDS = [T.Rule, T.Condition, T.Prefix, T.Lookup];
 const SECTION_KEYWORDS = [T.And, T.Partition, T.Mode, T.Latest, T.Once, T.Action];
+const AFTER_PATTERN = '`->`, `AND`, `OR`, `AS`, a window, a clause or `ACTION`';
 
 /** The outline of a file and of a rule. It is walked by hand, so that reading resumes after an error in any piece. */
 export class FileParser extends ClauseParser {
-  constructor(source: string, nesting: number) {
-    super(source, nesting);
+  constructor() {
+    super();
     this.performSelfAnalysis();
   }
 
-  read(tokens: IToken[]): Declarations & { problems: Problem[] } {
+  /** Keeps nothing of the text once it returns. */
+  read(source: string, tokens: IToken[], nesting: number): Declarations & { problems: Problem[] } {
+    this.start(source, tokens, nesting);
+    try {
+      return { ...this.file(), problems: this.problems };
+    } finally {
+      this.start('', [], nesting);
+    }
+  }
+
+  private start(source: string, tokens: IToken[], nesting: number): void {
+    this.source = source;
     this.input = tokens;
-    return { ...this.file(), problems: this.problems };
+    this.nesting = nesting;
+    this.depth = 0;
+    this.problems = [];
+    this.forgetRule();
+  }
+
+  private forgetRule(): void {
+    this.declared.clear();
+    this.doubtfulSubtractions.length = 0;
   }
 
   private readonly file = this.RULE('file', (): Declarations => {
@@ -43,24 +63,20 @@ export class FileParser extends ClauseParser {
     const rules: RuleNode[] = [];
     let position = 0;
     while (!this.at(EOF)) {
-      const first = this.LA(1);
-      const resumesHere = (): boolean => this.LA(1) !== first && this.atDeclaration();
       const known = this.problems.length;
       this.mendKeyword(...DECLARATION_KEYWORDS);
-      if (this.at(T.Prefix))
-        keep(
-          prefixes,
-          this.attempt(() => this.SUBRULE(this.prefix), resumesHere),
-        );
-      else if (this.at(T.Lookup))
-        keep(
-          lookups,
-          this.attempt(() => this.SUBRULE(this.lookup), resumesHere),
-        );
-      else if (this.at(T.Rule, T.Condition)) {
+      if (this.at(T.Rule, T.Condition)) {
         const rule = this.rule(++position);
         if (this.problems.length === known) keep(rules, rule);
-      } else this.attempt(() => this.expect(() => false, '`RULE`, `CONDITION`, `PREFIX` or `LOOKUP`'), resumesHere);
+        continue;
+      }
+      const first = this.LA(1);
+      const read = (): void => {
+        this.expect(() => this.at(T.Prefix, T.Lookup), '`RULE`, `CONDITION`, `PREFIX` or `LOOKUP`');
+        if (this.at(T.Prefix)) prefixes.push(this.SUBRULE(this.prefix));
+        else lookups.push(this.SUBRULE(this.lookup));
+      };
+      this.attempt(read, () => this.LA(1) !== first && this.atDeclaration());
     }
     return { prefixes, lookups, rules };
   });
@@ -103,34 +119,20 @@ export class FileParser extends ClauseParser {
 
   private reportMissingAction(): void {
     const last = T.spanOf(this.LA(0));
-    this.report({
-      ...error(
-        'missing-action',
-        'expected `ACTION` after this',
-        last,
-        'every rule has ACTION, even if nothing follows it',
-      ),
-      fix: { span: { start: last.end, end: last.end }, text: ' ACTION' },
-    });
+    const hint = 'every rule has ACTION, even if nothing follows it';
+    const fix = { span: { start: last.end, end: last.end }, text: ' ACTION' };
+    this.report({ ...error('missing-action', 'expected `ACTION` after this', last, hint), fix });
   }
 
   private rule(position: number): RuleNode | undefined {
     const first = this.LA(1);
-    this.declared.clear();
-    this.doubtfulSubtractions.length = 0;
+    this.forgetRule();
     const known = this.problems.length;
-    const name = this.at(T.Rule)
-      ? this.attempt(
-          () => this.ruleName(),
-          () => this.atDeclaration(),
-        )
-      : null;
+    const readName = (): Identifier | null => (this.at(T.Rule) ? this.ruleName() : null);
+    const name = this.attempt(readName, () => this.atDeclaration());
     if (!this.at(T.Condition)) return undefined;
     this.skip();
-    const pattern = this.section(
-      () => this.SUBRULE(this.pattern),
-      '`->`, `AND`, `OR`, `AS`, a window, a clause or `ACTION`',
-    );
+    const pattern = this.section(() => this.SUBRULE(this.pattern), AFTER_PATTERN);
     const clauses: Clauses = { window: null, partition: [], mode: null, latest: [], once: null };
     if (this.at(T.OpenBracket)) this.clause(clauses);
     const parts = this.condition();
@@ -153,10 +155,10 @@ export class FileParser extends ClauseParser {
   private ruleName(): Identifier {
     this.CONSUME(T.Rule);
     this.expect(
-      () => isWord(this.LA(1)) && (!this.at(T.Condition) || isAny(this.LA(2), T.Condition)),
+      () => isWord(this.LA(1)) && (!this.at(T.DeclarationStart) || isAny(this.LA(2), T.Condition)),
       'a name for the rule',
     );
-    const name = identifierOf(this.CONSUME(T.Word));
+    const name = identifierOf(this.asName(this.CONSUME(T.Word)));
     this.mendKeyword(T.Condition);
     this.expect(() => this.at(T.Condition), '`CONDITION`');
     return name;
@@ -164,7 +166,7 @@ export class FileParser extends ClauseParser {
 
   private reportMisspeltTokens(first: IToken): void {
     for (let back = 0; this.LA(back) !== first; back--) {
-      const problem = misspeltToken(this.LA(back));
+      const problem = misspeltToken(this.peek, back);
       if (problem !== undefined) this.report(problem);
     }
   }
@@ -173,10 +175,8 @@ export class FileParser extends ClauseParser {
     const parts: WrittenPart[] = [];
     while (this.at(T.And)) {
       this.skip();
-      keep(
-        parts,
-        this.section(() => this.SUBRULE(this.part), 'an operator, a clause or `ACTION`'),
-      );
+      const part = this.section(() => this.SUBRULE(this.part), 'an operator, a clause or `ACTION`');
+      keep(parts, part);
     }
     const or = parts.find(({ firstOr }) => firstOr)?.firstOr;
     if (or !== undefined && parts.length > 1) {
@@ -222,20 +222,17 @@ export class FileParser extends ClauseParser {
       const first = this.LA(1);
       if (this.atMisspeltDeclaration()) break;
       const resumesHere = (): boolean => this.LA(1) !== first && (this.atAction() || this.atDeclaration());
-      keep(
-        actions,
-        this.attempt(
-          () => (this.at(T.ClauseStart, T.OpenBracket) ? this.lateClause() : this.SUBRULE(this.action)),
-          resumesHere,
-        ),
-      );
+      const read = (): ActionNode =>
+        this.at(T.ClauseStart, T.OpenBracket) ? this.lateClause() : this.SUBRULE(this.action);
+      keep(actions, this.attempt(read, resumesHere));
       if (this.at(T.Comma, T.Semicolon)) this.skip();
     }
     return actions;
   }
 
   private atMisspeltDeclaration(): boolean {
-    return !this.atJoinedCall() && this.keywordMeant(DECLARATION_KEYWORDS) !== undefined;
+    const isCalled = isAny(this.LA(2), T.OpenParen) && T.touches(this.LA(1), this.LA(2));
+    return !isCalled && this.keywordMeant(DECLARATION_KEYWORDS) !== undefined;
   }
 
   private lateClause(): never {

@@ -31,21 +31,19 @@ export function replaceable(code: string, message: string, span: Span, text: str
   return { ...error(code, message, span, hint ?? `did you mean \`${text}\`?`), fix: { span, text } };
 }
 
-export function foreignSign(token: IToken, meant: string): Problem {
+export function foreignSign(peek: Peek, at: number, meant: string): Problem {
+  const token = peek(at);
   // `a&&b` must not become `aANDb`.
-  const text = /^[A-Z]/.test(meant) ? ` ${meant} ` : meant;
-  return replaceable(
-    'unknown-operator',
-    `\`${token.image}\` is not an operator`,
-    T.spanOf(token),
-    text,
-    `write \`${meant}\``,
-  );
+  const gap = (left: IToken, right: IToken): string => (/^[A-Z]/.test(meant) && T.touches(left, right) ? ' ' : '');
+  const text = gap(peek(at - 1), token) + meant + gap(token, peek(at + 1));
+  const message = `\`${token.image}\` is not an operator`;
+  return replaceable('unknown-operator', message, T.spanOf(token), text, `write \`${meant}\``);
 }
 
 /** A token that is wrong wherever it stands, though its meaning is clear enough to read on. */
-export function misspeltToken(token: IToken): Problem | undefined {
-  if (T.FOREIGN_SIGNS.has(token.image)) return foreignSign(token, token.tokenType.name);
+export function misspeltToken(peek: Peek, at: number): Problem | undefined {
+  const token = peek(at);
+  if (T.FOREIGN_SIGNS.has(token.image)) return foreignSign(peek, at, token.tokenType.name);
   if (token.tokenType !== T.Text || /^["']/.test(token.image)) return undefined;
   const straight = `"${token.image.slice(1, -1)}"`;
   const hint = `word processors put these in; write ${straight}`;
@@ -72,7 +70,7 @@ export function hyphenatedName(peek: Peek, first: number): Problem | undefined {
     if (!T.touches(peek(last), peek(last + 1))) break;
     text += peek(last + 1).image;
   }
-  if (!isWord(peek(first)) || !/-.*[^-]$/.test(text)) return undefined;
+  if (!isWord(peek(first)) || !text.includes('-') || text.endsWith('-')) return undefined;
   const span = T.spanOf(peek(first), peek(last));
   const message = `a name cannot hold \`-\`, as ${text} does`;
   return isAny(peek(first - 1), T.Rule, T.As, T.Prefix, T.Lookup)
@@ -109,7 +107,7 @@ function describe({ image, tokenType }: IToken): string {
   if (tokenType === T.Stray && /\p{C}/u.test(image)) {
     return `the character U+${image.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
   }
-  return image.length > 40 ? (tokenType.LABEL as string) : `\`${image}\``;
+  return image.length > 40 || tokenType === T.Backticked ? (tokenType.LABEL as string) : `\`${image}\``;
 }
 
 function hintAt(peek: Peek): string | undefined {
@@ -127,6 +125,11 @@ function hintAt(peek: Peek): string | undefined {
   if (isAny(token, T.Colon) && isAny(peek(-1), T.OpenParen, T.Comma)) return 'an argument is written as name = value';
   if (isAny(token, T.CloseParen) && isAny(previous, T.Comma)) return 'remove the comma before it';
   if (isAny(token, T.Arrow)) return 'a sequence belongs in the pattern, before the window and the conditions';
+  if (isAny(token, T.Colon) && isAny(peek(-1), T.Rule)) return "a rule's name takes no colon";
+  if (isAny(token, T.Dot) && isAny(previous, T.Iri)) return 'a PREFIX takes no full stop';
+  if (isAny(token, T.PlainWord) && isAny(peek(-1), T.Condition, T.Arrow, T.OpenParen) && isAny(next, T.Arrow, T.And)) {
+    return `to name the event, write ${previous.image} AS ${token.image}`;
+  }
   if (isAny(token, T.Variable)) return 'variables with `?` belong in a LOOKUP; name an event with AS';
   return FOREIGN_WORDS.get(token.image.toUpperCase());
 }

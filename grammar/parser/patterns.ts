@@ -65,6 +65,7 @@ export abstract class PatternParser extends ExpressionParser {
     if (isNegation(this.peek, 1))
       this.abandon(error('double-negation', '`NOT` cannot stand inside `NOT`', T.spanOf(this.LA(1))));
     const inner = this.at(T.OpenParen) ? this.SUBRULE(this.group) : this.type();
+    if (this.depth > 0 && inner.kind === 'type') this.checkIsNoCondition();
     const count = this.OPTION2(() => this.SUBRULE(this.count)) ?? null;
     const alias = this.OPTION3(() => this.SUBRULE(this.alias)) ?? null;
     const wait =
@@ -80,6 +81,13 @@ export abstract class PatternParser extends ExpressionParser {
     return negated || count || alias || wait ? { kind: 'operand', negated, inner, count, alias, wait, span } : inner;
   });
 
+  private checkIsNoCondition(): void {
+    if (!this.at(T.Dot, T.OpenParen, T.Equal, T.Unequal, T.Less, T.AtMost, T.Greater, T.AtLeast, T.Is, T.In)) return;
+    const span = T.spanOf(this.LA(0), this.LA(1));
+    const hint = 'conditions follow the pattern and its window: (A AS a -> B)[WindowSize:5min] AND a.x > 1';
+    this.abandon(error('misplaced-condition', 'a condition cannot stand inside a pattern', span, hint));
+  }
+
   private patternGoesOnAfterWindow(): boolean {
     let close = 2;
     while (close < T.WINDOW_TOKENS + 2 && this.LA(close).tokenType !== T.CloseBracket) close++;
@@ -94,17 +102,6 @@ export abstract class PatternParser extends ExpressionParser {
   private readonly group = this.RULE('group', (): PatternNode => {
     const opener = this.CONSUME(T.OpenParen);
     const inner = this.nested(() => this.SUBRULE(this.pattern));
-    if (this.at(T.Dot, T.Equal, T.Unequal, T.Less, T.AtMost, T.Greater, T.AtLeast, T.Is, T.In)) {
-      const hint = 'conditions follow the pattern and its window: (A AS a -> B)[WindowSize:5min] AND a.x > 1';
-      this.abandon(
-        error(
-          'misplaced-condition',
-          'a condition cannot stand inside a pattern',
-          T.spanOf(this.LA(0), this.LA(1)),
-          hint,
-        ),
-      );
-    }
     this.closeParen(opener, '`->`, `AND`, `OR`, `AS` or `)`');
     return inner;
   });

@@ -1,0 +1,206 @@
+// The tree to canonical text: plain operators, the largest whole units, no comments, only the parentheses needed.
+import { isKeyword, WORD } from './lexer.js';
+import { CONSTANTS } from './parser/leaves.js';
+import { LEVEL_OF_OPERATOR, Level } from './precedence.js';
+import type {
+  ActionNode,
+  CountNode,
+  ExpressionNode,
+  FileNode,
+  LatestNode,
+  LookupNode,
+  NameNode,
+  OnceNode,
+  PartNode,
+  PathNode,
+  PatternNode,
+  RuleNode,
+  SizeNode,
+  StepNode,
+  WindowNode,
+} from './syntax.js';
+import { TIME_UNITS } from './units.js';
+
+const WHOLE_WORD = new RegExp(`^${WORD}$`, 'u');
+const PATTERN_OPERATORS = { sequence: ' -> ', and: ' AND ', or: ' OR ' } as const;
+
+export function printFile({ prefixes, lookups, rules }: FileNode): string {
+  const header = prefixes.map(({ prefix, iri }) => `PREFIX ${prefix}: <${iri}>`).join('\n');
+  const blocks = [header, ...lookups.map(printLookup), ...rules.map(printRule)];
+  return blocks.flatMap((block) => (block === '' ? [] : `${block}\n`)).join('\n');
+}
+
+function printLookup({ name, parameters, query }: LookupNode): string {
+  return `LOOKUP ${name.text}(${parameters.map(({ text }) => `?${text}`).join(', ')}) {${query.text}}`;
+}
+
+export function printRule({ name, pattern, window, parts, partition, mode, latest, once, actions }: RuleNode): string {
+  const lines = [
+    name && `RULE ${name.text}`,
+    `CONDITION ${window ? `(${printPattern(pattern)})${printWindow(window)}` : printPattern(pattern)}`,
+    ...parts.map((part) => `      AND ${printPart(part)}`),
+    partition.length > 0 && `PARTITION BY ${printPaths(partition)}`,
+    mode && `MODE ${mode.text}`,
+    ...latest.map(printLatest),
+    once && printOnce(once),
+    `ACTION ${actions.map(printAction).join('\n       ')}`.trimEnd(),
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
+export function printWindow({ size, step }: WindowNode): string {
+  return `[WindowSize:${printSize(size)}${step ? `, StepSize:${printSize(step)}` : ''}]`;
+}
+
+function printSize({ unit, amount }: SizeNode): string {
+  return unit === 'time' ? printDuration(amount) : `${amount}${amount === 1 ? 'event' : 'events'}`;
+}
+
+export function printDuration(ms: number): string {
+  const unit = TIME_UNITS.find((candidate) => ms >= candidate.ms && ms % candidate.ms === 0);
+  return unit && Number.isSafeInteger(ms) ? `${ms / unit.ms}${unit.spellings[0]}` : `${ms}ms`;
+}
+
+function printPart({ expression, name }: PartNode): string {
+  return printAt(Level.not, expression) + (name ? ` AS ${name.text}` : '');
+}
+
+function printLatest({ types, alias, before, by }: LatestNode): string {
+  const key = by.length > 0 ? ` BY ${printPaths(by)}` : '';
+  return `LATEST ${printTypes(types)} AS ${alias.text} BEFORE ${before.text}${key}`;
+}
+
+function printOnce({ per, every, until }: OnceNode): string {
+  const words = [
+    'ONCE',
+    per.length > 0 && `PER ${printPaths(per)}`,
+    every && `EVERY ${printSize(every)}`,
+    until && `UNTIL ${printTypes(until.types)}`,
+    until?.alias && `AS ${until.alias.text}`,
+    until?.condition && `AND ${printAt(Level.and, until.condition)}`,
+  ];
+  return words.filter(Boolean).join(' ');
+}
+
+function printAction({ kind, target, args }: ActionNode): string {
+  const written = args.map(({ property, value }) => `${printName(property)} = ${printExpression(value)}`);
+  return `${kind} ${printName(target)}(${written.join(', ')})`;
+}
+
+export function printPattern(pattern: PatternNode): string {
+  if (pattern.kind === 'type') return printType(pattern.name);
+  if (pattern.kind !== 'operand') {
+    return pattern.operands
+      .map((operand) => ('operands' in operand ? `(${printPattern(operand)})` : printPattern(operand)))
+      .join(PATTERN_OPERATORS[pattern.kind]);
+  }
+  const { negated, inner, count, alias, wait } = pattern;
+  const core = inner.kind === 'type' ? printPattern(inner) : `(${printPattern(inner)})`;
+  const words = [
+    negated && 'NOT',
+    count ? core + printCount(count) : core,
+    alias && `AS ${alias.text}`,
+    wait && `FOR ${printSize(wait)}`,
+  ];
+  return words.filter(Boolean).join(' ');
+}
+
+function printCount({ kind, amount }: CountNode): string {
+  return kind === 'exactly' ? `{${amount}}` : (['*', '+'][amount] ?? `{${amount},}`);
+}
+
+function printTypes(types: readonly NameNode[]): string {
+  return types.length === 1 ? printType(types[0]) : `(${types.map(printType).join(' OR ')})`;
+}
+
+/** A type stands where keywords and constants also may, so one that is spelt like them gets backticks. */
+function printType(name: NameNode): string {
+  const reserved = name.kind === 'bare' && (isKeyword(name.text) || CONSTANTS.has(name.text.toLowerCase()));
+  return reserved ? `\`${name.text}\`` : printName(name);
+}
+
+export function printName(name: NameNode): string {
+  if (name.kind === 'iri') return `<${name.iri}>`;
+  if (name.kind === 'prefixed') return `${name.prefix}:${name.local}`;
+  return WHOLE_WORD.test(name.text) ? name.text : `\`${name.text}\``;
+}
+
+function printStep({ name, inverse }: StepNode): string {
+  return (inverse ? '^' : '') + printName(name);
+}
+
+export function printPath({ steps }: PathNode): string {
+  return steps.map(printStep).join('.');
+}
+
+function printPaths(paths: readonly PathNode[]): string {
+  return paths.map(printPath).join(', ');
+}
+
+export function printExpression(node: ExpressionNode): string {
+  switch (node.kind) {
+    case 'literal':
+      return printLiteral(node.value);
+    case 'duration':
+      return printDuration(node.ms);
+    case 'iri':
+      return printName(node.name);
+    case 'reference':
+      return [node.name.text, ...node.steps.map(printStep)].join('.');
+    case 'negate':
+      return `-${node.operand.kind === 'negate' ? ' ' : ''}${printAt(Level.negation, node.operand)}`;
+    case 'not':
+      return `NOT ${printAt(Level.not, node.operand)}`;
+    case 'binary': {
+      const level = levelOf(node);
+      return `${printAt(Math.max(level, Level.sum), node.left)} ${node.operator} ${printAt(level + 1, node.right)}`;
+    }
+    case 'and':
+    case 'or':
+      return node.operands.map((operand) => printAt(levelOf(node) + 1, operand)).join(` ${node.kind.toUpperCase()} `);
+    case 'in': {
+      const isProperty = node.members.length === 1 && node.members[0].kind === 'reference';
+      const members = printList(node.members);
+      return `${printAt(Level.sum, node.operand)} IN ${isProperty ? members : `(${members})`}`;
+    }
+    case 'is':
+      return `${printAt(Level.sum, node.operand)} IS ${printType(node.type)}`;
+    case 'call':
+      return `${node.name.text}(${printList(node.args)})`;
+    case 'lookup': {
+      const key =
+        node.key.kind === 'bare' && !WHOLE_WORD.test(node.key.text) ? quote(node.key.text) : printName(node.key);
+      return `lookup(${[key, ...node.args.map(printExpression)].join(', ')})`;
+    }
+    case 'aggregate': {
+      const property = quote(node.property ? printPath(node.property) : '*', "'");
+      return `AGGREGATE(${node.alias.text}, ${property}, {${printList(node.groups)}}, ${node.fn.text})`;
+    }
+  }
+}
+
+function printList(nodes: readonly ExpressionNode[]): string {
+  return nodes.map(printExpression).join(', ');
+}
+
+/** In parentheses if it binds more loosely than its place asks. */
+function printAt(level: number, node: ExpressionNode): string {
+  return levelOf(node) < level ? `(${printExpression(node)})` : printExpression(node);
+}
+
+function levelOf(node: ExpressionNode): number {
+  if (node.kind === 'not') return Level.not;
+  if (node.kind === 'negate') return Level.negation;
+  return LEVEL_OF_OPERATOR.get(node.kind === 'binary' ? node.operator : node.kind.toUpperCase()) ?? Level.atom;
+}
+
+function printLiteral(value: number | bigint | string | boolean | null): string {
+  if (typeof value === 'string') return quote(value);
+  // In plain digits it would be read back as an exact integer.
+  return typeof value === 'number' && value > Number.MAX_SAFE_INTEGER ? value.toExponential() : String(value);
+}
+
+/** A backslash is doubled only where it would otherwise escape something, so regular expressions stay readable. */
+function quote(text: string, mark: '"' | "'" = '"'): string {
+  return mark + text.replace(new RegExp(String.raw`${mark}|\\(?=[\\${mark}]|$)`, 'g'), '\\$&') + mark;
+}
