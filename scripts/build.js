@@ -7,7 +7,7 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const entryPoints = {
   index: 'index.ts',
   cli: 'cli/main.ts',
-  'block-worker': 'cli/input/block-worker.ts',
+  'block-worker': 'cli/input/parallel/worker.ts',
 };
 
 for (const name of existsSync('dist') ? readdirSync('dist') : []) {

@@ -5,7 +5,7 @@ import { bytesOf, type InputFile } from './file.js';
 import { readTextFile, textOf } from './text.js';
 
 /** Documents in these formats are read by several threads, if they are large enough to repay their start. */
-const LINE_FORMATS = ['ntriples', 'nquads'];
+const PARALLEL_FORMATS = ['ntriples', 'nquads', 'turtle', 'trig'] as const;
 const PARALLEL_BYTES = 2 ** 23;
 
 /** An input on its way into a sink. */
@@ -18,18 +18,12 @@ export interface Feed extends Pick<Reader, 'vocabulary' | 'preamble'> {
 export async function openFeed(input: InputFile, options: ReadOptions, sink: EventSink): Promise<Feed> {
   const createReader = await input.format.load();
   const reader = createReader({ ...options, readRelative: readerBeside(input) }, sink);
-  const { path, size, format } = input;
-  if (
-    !options.stream &&
-    path !== null &&
-    size !== null &&
-    size >= PARALLEL_BYTES &&
-    LINE_FORMATS.includes(format.name)
-  ) {
-    const { isSeekableText, ParallelFeed } = await import('./parallel.js');
-    if (isSeekableText(path)) return new ParallelFeed(path, size, reader as RdfReader, options, sink);
-  }
-  return new TextFeed(input, reader);
+  const feed = new TextFeed(input, reader);
+  const format = PARALLEL_FORMATS.find((name) => name === input.format.name);
+  const size = input.size ?? 0;
+  if (options.stream || format === undefined || size < PARALLEL_BYTES) return feed;
+  const { ParallelFeed } = await import('./parallel/feed.js');
+  return new ParallelFeed({ file: input.name, format, size }, reader as RdfReader, feed, options, sink);
 }
 
 /** Reads the files that an input refers to. */

@@ -36,6 +36,7 @@ interface ObservedParser {
     input: { on(event: string, listener: (chunk?: string) => void): void },
     callbacks: {
       onQuad(error: (Error & { context?: { line: number } }) | null, triple: Triple | null): void;
+      onPrefix(prefix: string, iri: Term): void;
       onToken(token: Token): void;
       onTokenEnd?(token: Token): void;
     },
@@ -49,6 +50,10 @@ export class N3Driver {
   line = 0;
   /** Whether a statement since `start` went on past the end of a line. */
   spansLines = false;
+  /** The last line that set the base, or gave a prefix another meaning. */
+  lastRedefinition = 0;
+  readonly blanks: BlankNames;
+  private readonly prefixes = new Map<string, string>();
   private linesBefore = 0;
   private inStatement = false;
   private listeners: Record<string, (chunk?: string) => void> = {};
@@ -59,7 +64,8 @@ export class N3Driver {
     private readonly sink: TripleSink,
     blankScope?: string,
   ) {
-    const factory = this.createFactory(new BlankNames(blankScope)) as ParserOptions['factory'];
+    this.blanks = new BlankNames(blankScope);
+    const factory = this.createFactory(this.blanks) as ParserOptions['factory'];
     const format = syntax === 'any' ? undefined : syntax;
     this.parser = new Parser({ format, factory, blankNodePrefix: '_:' }) as unknown as ObservedParser;
   }
@@ -79,6 +85,7 @@ export class N3Driver {
           if (triple) sink.add(triple);
           else if (error) this.fail(error.message, error.context?.line ?? 1);
         },
+        onPrefix: (prefix, { value }) => this.declare(prefix, value),
         onToken: (token) => this.follow(token),
         onTokenEnd: sink.endStatement && ((token) => this.announceEnd(token)),
       },
@@ -97,6 +104,12 @@ export class N3Driver {
     if (this.inStatement && this.line !== this.linesBefore + line) this.spansLines = true;
     this.line = this.linesBefore + line;
     this.inStatement = type !== '.';
+    if (type === '@base' || type === 'BASE') this.lastRedefinition = this.line;
+  }
+
+  private declare(prefix: string, iri: string): void {
+    if ((this.prefixes.get(prefix) ?? iri) !== iri) this.lastRedefinition = this.line;
+    this.prefixes.set(prefix, iri);
   }
 
   private announceEnd({ type }: Token): void {

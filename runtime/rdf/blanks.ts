@@ -1,7 +1,10 @@
+const ANONYMOUS = 'anon.';
+
 /** Names an input's blank nodes by the labels written in it, or by their order, and never by a parser's counter. */
 export class BlankNames {
+  /** How many anonymous nodes there have been. */
+  count = 0;
   private readonly prefix: string;
-  private count = 0;
 
   /** The scope keeps inputs apart. */
   constructor(scope = '') {
@@ -14,6 +17,16 @@ export class BlankNames {
   }
 
   anonymous(): string {
-    return `${this.prefix}anon.${++this.count}`;
+    return this.numbered(++this.count);
+  }
+
+  numbered(number: number): string {
+    return `${this.prefix}${ANONYMOUS}${number}`;
+  }
+
+  /** 0 unless it names an anonymous node. */
+  numberOf(name: string): number {
+    const start = this.prefix + ANONYMOUS;
+    return name.startsWith(start) ? Number(name.slice(start.length)) : 0;
   }
 }

@@ -14,6 +14,8 @@ export class Description {
   /** When its last triple came, counted in triples. */
   touched = 0;
   hasTime = false;
+  /** A path that passes through it could read one of its triples. */
+  isReadable = false;
   /** Another node has its time from this one. */
   isTime = false;
   /** Its graph was closed, and triples about its name have followed that. */
@@ -50,6 +52,9 @@ export class Description {
 /** A stream's memory reaches back between one and two times this many characters of triples. */
 const GENERATION = 2 ** 21;
 
+/** An event that has just ended may yet turn out to be the next one's time, or nested in it. */
+const ENDED_KEPT_WHOLE = 8;
+
 /** The descriptions that a stream has lately given or used. */
 export class Descriptions {
   private readonly bySubject = new Recent<Description>(withOwnStrings);
@@ -58,6 +63,7 @@ export class Descriptions {
   private readonly depth: number;
   private readonly turnsBackLater: boolean;
   private readonly chainsBack: boolean;
+  private readonly lastEnded: Description[] = [];
   private characters = 0;
 
   constructor(
@@ -119,9 +125,12 @@ export class Descriptions {
     return event.content === null ? triples : triples.concat(event.content);
   }
 
-  /** A later event with the same name starts afresh. */
-  forgetPointers(subject: string): void {
-    this.pointing.delete(subject);
+  /** Soon lets go of an ended event's triples, unless a path from a later event could read them. */
+  retire(event: Description): void {
+    this.pointing.delete(event.subject);
+    if (this.lastEnded.push(event) <= ENDED_KEPT_WHOLE) return;
+    const old = this.lastEnded.shift() as Description;
+    if (old.state === 'ended' && !old.isReadable) old.triples = [];
   }
 
   private isNested(node: string): boolean {

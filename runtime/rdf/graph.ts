@@ -1,5 +1,5 @@
 import { withRoom } from './columns.js';
-import { type TextColumns, Texts } from './texts.js';
+import { type Rename, type TextColumns, Texts } from './texts.js';
 
 /** What an edge's value is. The first three are ids of texts. */
 export const Kind = { node: 0, text: 1, bigint: 2, number: 3, boolean: 4, dateTime: 5, otherTime: 6 } as const;
@@ -58,9 +58,14 @@ export class Graph {
   private links = new Int32Array(64 * LINK_FIELDS);
   private values = new Float64Array(64);
 
-  get columns(): GraphColumns {
-    const { texts, nodes, links, values } = this;
-    return { texts: texts.columns, nodes, links, values, subjects: this.subjects.subarray(0, this.subjectCount) };
+  copyColumns(): GraphColumns {
+    return {
+      texts: this.texts.copyColumns(),
+      nodes: this.nodes.slice(0, this.texts.count * NODE_FIELDS),
+      links: this.links.slice(0, this.edgeCount * LINK_FIELDS),
+      values: this.values.slice(0, this.edgeCount),
+      subjects: this.subjects.slice(0, this.subjectCount),
+    };
   }
 
   node(name: string, scope: number): number {
@@ -139,8 +144,8 @@ export class Graph {
   }
 
   /** Adds a graph that was read from a later part of the same input, which has this many lines before it. */
-  absorb({ texts, nodes, links, values, subjects }: GraphColumns, linesBefore: number): void {
-    const ids = this.texts.absorb(texts);
+  absorb({ texts, nodes, links, values, subjects }: GraphColumns, linesBefore: number, rename: Rename): void {
+    const ids = this.texts.absorb(texts, rename);
     this.nodes = withRoom(this.nodes, this.texts.count * NODE_FIELDS);
     for (const node of subjects) this.mention(ids[node], linesBefore + nodes[node * NODE_FIELDS + LINE]);
     const chain: number[] = [];

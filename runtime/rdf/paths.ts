@@ -10,13 +10,9 @@ import { termOfIri } from './terms.js';
 /** A node with more edges than this is shared by many events, so what is found on it is remembered. */
 const LONG_CHAIN = 64;
 const MAX_DECODED = 250_000;
+/** In a graph as small as one event's, texts do not recur often enough to remember them. */
+const FEW_TEXTS = 32;
 const SEVERAL = -1;
-
-function remember<Decoded>(cache: Map<number, Decoded>, id: number, decoded: Decoded): Decoded {
-  if (cache.size === MAX_DECODED) cache.clear();
-  cache.set(id, decoded);
-  return decoded;
-}
 
 /** Follows paths through a graph that no longer changes. */
 export class PathFollower {
@@ -40,7 +36,7 @@ export class PathFollower {
 
   /** Texts that recur are decoded once. */
   text(id: number): string {
-    return this.decoded.get(id) ?? remember(this.decoded, id, this.graph.texts.text(id));
+    return this.decoded.get(id) ?? this.remember(this.decoded, id, this.graph.texts.text(id));
   }
 
   read(start: number, route: readonly number[]): Value | Unfinished {
@@ -122,6 +118,12 @@ export class PathFollower {
     return this.edges(node, Label.step + step).concat(chained);
   }
 
+  private remember<Decoded>(cache: Map<number, Decoded>, id: number, decoded: Decoded): Decoded {
+    if (cache.size === MAX_DECODED) cache.clear();
+    if (this.graph.texts.count > FEW_TEXTS) cache.set(id, decoded);
+    return decoded;
+  }
+
   private isLink(edge: number): boolean {
     return this.graph.kind(edge) === Kind.node;
   }
@@ -132,7 +134,9 @@ export class PathFollower {
       case Kind.number:
         return value;
       case Kind.node:
-        return this.iris.get(value) ?? remember(this.iris, value, new Iri(termOfIri(this.graph.texts.text(value))));
+        return (
+          this.iris.get(value) ?? this.remember(this.iris, value, new Iri(termOfIri(this.graph.texts.text(value))))
+        );
       case Kind.text:
         return this.text(value);
       case Kind.boolean:

@@ -36,6 +36,8 @@ export interface Predicate {
   readonly backward: readonly number[];
   /** Whether a path goes on from its object. */
   readonly continues: boolean;
+  /** Whether a path takes it after its first step. */
+  readonly feedsLaterStep: boolean;
   /** The ranks at which it gives a time. */
   readonly timeRanks: readonly number[];
   /** Whether a node that it points to is a time, or lies on the way to one. */
@@ -73,7 +75,7 @@ export class Predicates {
   }
 }
 
-function resolve(iri: string, { steps, timeRoute, timeNames, implications }: Reach): Predicate {
+function resolve(iri: string, { steps, routes, timeRoute, timeNames, implications }: Reach): Predicate {
   const term = termOfIri(iri);
   const { superproperties = [iri], domains = [], ranges = [] } = implications.get(iri) ?? {};
   const isType = superproperties.includes(RDF_TYPE);
@@ -95,6 +97,7 @@ function resolve(iri: string, { steps, timeRoute, timeNames, implications }: Rea
     forward,
     backward,
     continues: forward.some((step) => steps[step].continues),
+    feedsLaterStep: forward.some((step) => steps[step].isChain || routes.some((route) => route.includes(step, 1))),
     timeRanks,
     leadsToTime: timeRanks.length > 0 || forward.some((step) => timeRoute.includes(step)),
     givesTime: rank > 0 || (timeRoute.length === 0 ? isChosen : forward.includes(timeRoute[0])),

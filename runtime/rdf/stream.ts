@@ -80,7 +80,8 @@ export class TripleStream implements TripleSink {
     }
     description.add(triple);
     description.hasTime ||= predicate.givesTime;
-    if (description.follows === 'event' || (description.isAwaited && predicate.forward.length > 0)) {
+    description.isReadable ||= predicate.feedsLaterStep;
+    if (description.follows === 'event' || (description.isAwaited && predicate.feedsLaterStep)) {
       this.suspect(description);
     }
     if (triple.datatype === null) this.noteLink(description, predicate, triple);
@@ -176,7 +177,7 @@ export class TripleStream implements TripleSink {
 
   private finish(event: Description, findings = this.findingsOf(event)): void {
     this.open = this.open.filter((other) => other !== event);
-    this.descriptions.forgetPointers(event.subject);
+    this.descriptions.retire(event);
     event.state = 'ended';
     event.wasEvent = findings.hasRoot;
     if (findings.isEmpty && event.follows !== null) this.rejectAsLate(event);

@@ -7,6 +7,9 @@ export interface TextColumns {
   readonly words: Int32Array;
 }
 
+/** Gives the text that replaces the one with this id, if any. */
+export type Rename = (id: number) => string | null;
+
 // The fields of an entry.
 const START = 0;
 const BYTES = 1;
@@ -33,8 +36,12 @@ export class Texts {
   private readonly encoder = new TextEncoder();
   private readonly decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
-  get columns(): TextColumns {
-    return { count: this.count, entries: this.entries, words: this.words };
+  copyColumns(): TextColumns {
+    return {
+      count: this.count,
+      entries: this.entries.slice(0, this.count * FIELDS),
+      words: this.words.slice(0, this.wordCount),
+    };
   }
 
   intern(text: string, scope: number): number {
@@ -52,11 +59,15 @@ export class Texts {
   }
 
   /** Takes over all texts of another table, and gives their ids here. A scope above 0 is an earlier id plus one. */
-  absorb({ count, entries, words }: TextColumns): Int32Array {
+  absorb({ count, entries, words }: TextColumns, rename: Rename): Int32Array {
     const ids = new Int32Array(count);
     for (let id = 0, at = 0; id < count; id++, at += FIELDS) {
       const scope = entries[at + SCOPE] > 0 ? ids[entries[at + SCOPE] - 1] + 1 : entries[at + SCOPE];
-      ids[id] = this.internWords(words, entries[at + START], entries[at + BYTES], entries[at + HASH], scope);
+      const name = rename(id);
+      ids[id] =
+        name === null
+          ? this.internWords(words, entries[at + START], entries[at + BYTES], entries[at + HASH], scope)
+          : this.intern(name, scope);
     }
     return ids;
   }
@@ -73,7 +84,7 @@ export class Texts {
   }
 
   clear(): void {
-    if (this.slots.length > FIRST_SLOTS * 16) this.slots = new Int32Array(FIRST_SLOTS * 2);
+    if (this.slots.length > (FIRST_SLOTS + this.count) * 16) this.slots = new Int32Array(FIRST_SLOTS * 2);
     else this.slots.fill(0);
     this.count = this.wordCount = 0;
   }

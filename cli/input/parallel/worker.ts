@@ -5,9 +5,8 @@ import { BlockReader } from './blocks.js';
 const reader = new BlockReader(workerData);
 for (let block = reader.next(); block !== null; block = reader.next()) {
   const { texts, nodes, links, values, subjects } = block.graph;
-  const columns = [texts.entries, texts.words, nodes, links, values, subjects];
-  parentPort?.postMessage(
-    block,
-    columns.map(({ buffer }) => buffer as ArrayBuffer),
+  const buffers = [texts.entries, texts.words, nodes, links, values, subjects].map(
+    ({ buffer }) => buffer as ArrayBuffer,
   );
+  parentPort?.postMessage(block, buffers);
 }

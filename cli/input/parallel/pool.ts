@@ -1,0 +1,45 @@
+import { availableParallelism } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { type Block, type BlockJob, BlockReader } from './blocks.js';
+
+/** With more, the main thread cannot merge the blocks as fast as they come. */
+const MAX_WORKERS = 6;
+/** A worker repays its start only with this many blocks. */
+const BLOCKS_PER_WORKER = 3;
+
+/** The job's blocks in order. While the main thread waits for one, it reads others itself. */
+export async function* blocksOf(job: BlockJob): AsyncGenerator<Block> {
+  const ready = new Map<number, Block>();
+  let failure: Error | undefined;
+  let wake = (): void => {};
+  const startWorker = (): Worker =>
+    new Worker(new URL('./block-worker.js', import.meta.url), { workerData: job })
+      .on('message', (block: Block) => {
+        ready.set(block.index, block);
+        wake();
+      })
+      .on('error', (error) => {
+        failure = error;
+        wake();
+      });
+  const length = Math.min(availableParallelism() - 1, MAX_WORKERS, Math.floor(job.blocks / BLOCKS_PER_WORKER));
+  const workers = Array.from({ length }, startWorker);
+  const own = new BlockReader(job);
+  try {
+    for (let index = 0; index < job.blocks; ) {
+      if (failure !== undefined) throw failure;
+      const block = ready.get(index);
+      if (block !== undefined) {
+        ready.delete(index++);
+        yield block;
+        continue;
+      }
+      const read = own.next();
+      if (read !== null) ready.set(read.index, read);
+      await (read !== null ? setImmediate() : new Promise<void>((resolve) => (wake = resolve)));
+    }
+  } finally {
+    await Promise.all(workers.map((worker) => worker.terminate()));
+  }
+}
