@@ -52,12 +52,15 @@ export class Description {
 /** A stream's memory reaches back between one and two times this many characters of triples. */
 const GENERATION = 2 ** 21;
 
+/** A stream may say something new about one node, such as a sensor, with every event. */
+const MAX_PILED_UP = 1000;
+
 /** An event that has just ended may yet turn out to be the next one's time, or nested in it. */
 const ENDED_KEPT_WHOLE = 8;
 
 /** The descriptions that a stream has lately given or used. */
 export class Descriptions {
-  private readonly bySubject = new Recent<Description>(withOwnStrings);
+  private readonly bySubject = new Recent<Description>(renewed);
   /** By their object, the triples that paths follow backwards. */
   private readonly pointing = new Recent<Triple[]>();
   private readonly depth: number;
@@ -93,7 +96,7 @@ export class Descriptions {
   }
 
   addPointer(triple: Triple): void {
-    if (!this.pointing.get(triple.object)?.push(triple)) this.pointing.set(triple.object, [triple]);
+    if (!this.pointing.getYoung(triple.object)?.push(triple)) this.pointing.set(triple.object, [triple]);
   }
 
   /** The event's own triples, those of its blank nodes, and those that paths reach from it. */
@@ -116,7 +119,7 @@ export class Descriptions {
           depths.set(triple.object, depth + 1);
       }
       if (depth > 0 && !(goesOn && this.turnsBackLater) && !this.chainsBack) continue;
-      for (const pointer of this.pointing.get(node) ?? []) {
+      for (const pointer of this.pointersTo(node)) {
         if (depths.has(pointer.subject)) continue;
         depths.set(pointer.subject, this.predicates.get(pointer.predicate).isChained ? depth || 1 : depth + 1);
         if (!this.get(pointer.subject)?.triples.includes(pointer)) triples.push(pointer);
@@ -133,6 +136,10 @@ export class Descriptions {
     if (old.state === 'ended' && !old.isReadable) old.triples = [];
   }
 
+  private pointersTo(node: string): readonly Triple[] {
+    return (this.pointing.getOld(node) ?? []).concat(this.pointing.getYoung(node) ?? []);
+  }
+
   private isNested(node: string): boolean {
     return isBlank(node) && this.get(node)?.state === 'aside';
   }
@@ -142,7 +149,13 @@ export function isOnPath(predicate: Predicate): boolean {
   return predicate.continues || predicate.leadsToTime;
 }
 
-function withOwnStrings(description: Description): Description {
+/** Lets go of the chunks that its strings were cut from, and of what has piled up on it. */
+function renewed(description: Description): Description {
+  if (description.state === 'aside' && description.triples.length > MAX_PILED_UP) {
+    description.usedCount = Math.max(0, description.usedCount - description.triples.length + MAX_PILED_UP);
+    description.triples = description.triples.slice(-MAX_PILED_UP);
+    description.size = 0;
+  }
   [description.subject, description.triples] = structuredClone([description.subject, description.triples] as const);
   return description;
 }

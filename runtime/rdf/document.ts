@@ -3,7 +3,7 @@ import type { Value } from '../../values/value.js';
 import type { Unfinished } from '../event.js';
 import { Label } from './encoder.js';
 import type { EventFinder, RdfEvent, RdfSink } from './finder.js';
-import { Kind, NO_EDGE } from './graph.js';
+import { Kind, NO_EDGE, TEXT_SCOPE } from './graph.js';
 import { termOfIri } from './terms.js';
 import type { Texts } from './texts.js';
 import type { Fault } from './times.js';
@@ -105,6 +105,7 @@ function excerptOf({ graph }: EventFinder, event: number, transcript: Transcript
     const taken = new Set(labels);
     for (let edge = graph.firstEdge(node); edge !== NO_EDGE && nodes.size < MAX_LINKED; edge = graph.nextEdge(edge)) {
       if (graph.kind(edge) !== Kind.node || graph.label(edge) < Label.time || taken.has(graph.label(edge))) continue;
+      if (graph.texts.scope(graph.value(edge)) === TEXT_SCOPE) continue;
       labels.add(graph.label(edge));
       nodes.add(graph.value(edge));
     }

@@ -79,11 +79,14 @@ export class Encoder implements TripleSink {
     return name === this.graphName ? this.graphNode : this.graph.node(name, this.graphNode + 1);
   }
 
-  private addLink({ isType, forward, backward, timeRanks, leadsToTime }: Predicate, name: string): void {
+  private addLink(predicate: Predicate, name: string): void {
+    const { isType, forward, backward, timeRanks, leadsToTime, continues } = predicate;
     const { graph, subject } = this;
     if (isType) this.addType(name);
     if (forward.length === 0 && backward.length === 0 && !leadsToTime) return;
-    const object = this.nodeOf(name);
+    // An object that is only ever a value need not be a node of each message that has it.
+    const isValue = !continues && !leadsToTime && backward.length === 0;
+    const object = isValue ? graph.node(name, TEXT_SCOPE) : this.nodeOf(name);
     for (const step of forward) graph.addEdge(subject, Label.step + step, Kind.node, object);
     for (const step of backward) graph.addEdge(object, Label.step + step, Kind.node, subject);
     for (const rank of timeRanks) graph.addEdge(subject, Label.time + rank, Kind.node, object);

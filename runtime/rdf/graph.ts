@@ -113,10 +113,7 @@ export class Graph {
       if (this.links[edge * LINK_FIELDS + TAG] === tag && this.values[edge] === value) return;
     }
     const edge = this.edgeCount++;
-    if (edge === this.values.length) {
-      this.values = withRoom(this.values, edge + 1);
-      this.links = withRoom(this.links, this.values.length * LINK_FIELDS);
-    }
+    if (edge === this.values.length) this.reserveEdges(edge + 1);
     this.links[edge * LINK_FIELDS + PREVIOUS] = last;
     this.links[edge * LINK_FIELDS + TAG] = tag;
     this.values[edge] = value;
@@ -173,5 +170,17 @@ export class Graph {
     this.texts.clear();
     this.subjectCount = 0;
     this.edgeCount = 1;
+  }
+
+  /** Makes room for this many times its content, which saves copying as it grows. */
+  reserve(factor: number): void {
+    this.texts.reserve(factor);
+    this.nodes = withRoom(this.nodes, this.texts.count * NODE_FIELDS * factor);
+    this.reserveEdges(this.edgeCount * factor);
+  }
+
+  private reserveEdges(count: number): void {
+    this.values = withRoom(this.values, count);
+    this.links = withRoom(this.links, this.values.length * LINK_FIELDS);
   }
 }

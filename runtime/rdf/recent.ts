@@ -14,6 +14,15 @@ export class Recent<Value> {
     return old === undefined ? undefined : this.set(structuredClone(key), this.renew(old));
   }
 
+  /** What was set since the last `age`, which keeps nothing older alive. */
+  getYoung(key: string): Value | undefined {
+    return this.young.get(key);
+  }
+
+  getOld(key: string): Value | undefined {
+    return this.old.get(key);
+  }
+
   set(key: string, value: Value): Value {
     this.young.set(key, value);
     return value;

@@ -18,6 +18,8 @@ const SCOPE = 3;
 const FIELDS = 4;
 
 const FIRST_SLOTS = 64;
+/** At most two slots in three are taken. */
+const WORDS_OF_SLOTS_PER_TEXT = 3;
 const MAX_UTF8_BYTES_PER_CHARACTER = 3;
 
 /**
@@ -83,6 +85,14 @@ export class Texts {
     return this.entries[id * FIELDS + SCOPE];
   }
 
+  /** Makes room for this many times its content. */
+  reserve(factor: number): void {
+    this.words = withRoom(this.words, this.wordCount * factor);
+    this.entries = withRoom(this.entries, this.count * FIELDS * factor);
+    const slots = 2 ** Math.ceil(Math.log2(this.count * factor * WORDS_OF_SLOTS_PER_TEXT));
+    if (slots > this.slots.length) this.spread(slots);
+  }
+
   clear(): void {
     if (this.slots.length > (FIRST_SLOTS + this.count) * 16) this.slots = new Int32Array(FIRST_SLOTS * 2);
     else this.slots.fill(0);
@@ -101,7 +111,7 @@ export class Texts {
     const id = this.append(source, start, bytes, hash, scope);
     slots[slot] = scopedHash;
     slots[slot + 1] = id + 1;
-    if (this.count * 3 > slots.length) this.spread();
+    if (this.count * WORDS_OF_SLOTS_PER_TEXT > slots.length) this.spread(slots.length * 2);
     return id;
   }
 
@@ -129,9 +139,9 @@ export class Texts {
     return this.count++;
   }
 
-  private spread(): void {
+  private spread(length: number): void {
     const old = this.slots;
-    const slots = new Int32Array(old.length * 2);
+    const slots = new Int32Array(length);
     const mask = slots.length - 2;
     for (let from = 0; from < old.length; from += 2) {
       if (old[from + 1] === 0) continue;

@@ -268,6 +268,15 @@ describe('a stream', () => {
     expect(found.filter((line) => line.endsWith(' 7'))).toHaveLength(1500);
   });
 
+  it('does not pile up what it says of one node with every event', async () => {
+    const events = Array.from(
+      { length: 6000 },
+      (_, n) => `:e${n} a :A; :time ${n} . :s :made "${n}${'x'.repeat(1000)}" .`,
+    );
+    const limits = { eventSize: 5_000_000, eventNesting: 10 };
+    expect((await readTrig(events.join('\n'), { stream, limits })).events).toHaveLength(6000);
+  });
+
   it('stops at an event that does not end', async () => {
     const limits = { eventSize: 500, eventNesting: 10 };
     await expect(readTrig(`:g { ${':a :v 1 . '.repeat(50)}`, { stream, limits })).rejects.toThrow('--max-event-size');

@@ -9,6 +9,9 @@ import type { BlockJob } from './blocks.js';
 import { BLOCK_BYTES, type BlockFile, Cuts } from './cuts.js';
 import { blocksOf } from './pool.js';
 
+/** Memory is set aside for at most this many blocks like the first. */
+const MAX_FORESEEN_BLOCKS = 512;
+
 /** Reads a large RDF document on all cores, with the result that one thread would have. */
 export class ParallelFeed implements Feed {
   private bytesMerged = 0;
@@ -66,6 +69,7 @@ export class ParallelFeed implements Feed {
       graph.absorb(block.graph, lines, (id) =>
         id < anonymous.length && anonymous[id] > 0 ? blanks.numbered(blanks.count + anonymous[id]) : null,
       );
+      if (block.index === 0) graph.reserve(Math.min(job.blocks + 1, MAX_FORESEEN_BLOCKS));
       for (const property of block.newProperties) options.onProperty?.(property);
       for (const rejection of block.rejections) this.sink.reject({ ...rejection, line: lines + rejection.line });
       lines += block.lines;
