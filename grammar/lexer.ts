@@ -2,8 +2,8 @@
 import { type CustomPatternMatcherFunc, createToken, type IToken, Lexer, type TokenType } from 'chevrotain';
 import * as T from './tokens.js';
 
-const NAME_PART = String.raw`[\p{L}\p{M}\p{N}_]`;
-export const WORD = String.raw`[\p{L}_]${NAME_PART}*`;
+/** The only pattern with Unicode classes, since each takes milliseconds to compile. */
+const NAME_CHARACTERS = /[\p{L}\p{M}\p{N}_]*/uy;
 
 const KEYWORD_BY_SPELLING = new Map(T.KEYWORDS.map((type) => [type.name.toLowerCase(), type]));
 const SIGN_BY_SPELLING = new Map([
@@ -14,33 +14,52 @@ const SIGN_BY_SPELLING = new Map([
 
 type Matcher = CustomPatternMatcherFunc;
 
-/** Chevrotain drops a pattern's `u` flag, so patterns are run by hand. */
-function matching(pattern: RegExp): Matcher {
-  const sticky = new RegExp(pattern, `${pattern.flags}y`);
-  return (text, offset) => {
-    sticky.lastIndex = offset;
-    return sticky.test(text) ? [text.slice(offset, sticky.lastIndex)] : null;
-  };
+function endOfName(text: string, offset: number): number {
+  NAME_CHARACTERS.lastIndex = offset;
+  NAME_CHARACTERS.test(text);
+  return NAME_CHARACTERS.lastIndex;
 }
 
-function when(match: Matcher, accepts: (image: string, before: readonly IToken[]) => boolean): Matcher {
-  return (text, offset, before, groups) => {
-    const found = match(text, offset, before, groups);
-    return found !== null && accepts(found[0], before) ? found : null;
-  };
+/** Whether the text needs no backticks to be one name. */
+export function isOneWord(text: string): boolean {
+  return /^\D/.test(text) && endOfName(text, 0) === text.length;
 }
+
+/** A word, or a prefixed name. */
+const name: Matcher = (text, offset, before) => {
+  let end = endOfName(text, offset);
+  if (text[end] === ':' && outsideWindow(before)) {
+    const localEnd = endOfName(text, end + 1);
+    if (localEnd > end + 1) end = localEnd;
+  }
+  return end > offset ? [text.slice(offset, end)] : null;
+};
+
+function typeOfName({ image }: IToken): TokenType {
+  return image.includes(':') ? T.Prefixed : (KEYWORD_BY_SPELLING.get(image.toLowerCase()) ?? T.PlainWord);
+}
+
+const variable: Matcher = (text, offset) => {
+  if (text[offset] !== '?' && text[offset] !== '$') return null;
+  const end = endOfName(text, offset + 1);
+  return end > offset + 1 ? [text.slice(offset, end)] : null;
+};
 
 /** `WindowSize:15min` is no prefixed name. */
-function outsideWindow(_image: string, before: readonly IToken[]): boolean {
+function outsideWindow(before: readonly IToken[]): boolean {
   return before.slice(-T.WINDOW_TOKENS).findLast(({ image }) => image === '[' || image === ']')?.image !== '[';
 }
 
-/** In `IF(a.x<1,b.y>2,0)` the `<` compares, since it follows a value and no scheme follows it. */
-function isIri(image: string, before: readonly IToken[]): boolean {
-  if (/^<[a-z][a-z\d+.-]*:/i.test(image)) return true;
-  const last = before.at(-1)?.image ?? '';
-  if (isKeyword(last)) return before.at(-2)?.image !== '.';
-  return !/[\p{L}\p{M}\p{N}_)"'`]$|^<.*>$/u.test(last);
+const iri: Matcher = (text, offset, before) => {
+  const image = text[offset] === '<' ? /^<[^\s<>"{}|^`\\]*>/.exec(text.slice(offset))?.[0] : undefined;
+  // In `IF(a.x<1,b.y>2,0)` the `<` compares, since it follows a value and no scheme follows it.
+  return image !== undefined && (/^<[a-z][a-z\d+.-]*:/i.test(image) || !followsValue(before)) ? [image] : null;
+};
+
+function followsValue(before: readonly IToken[]): boolean {
+  const last = before.at(-1)?.image ?? '(';
+  if (isKeyword(last)) return before.at(-2)?.image === '.';
+  return last === ')' || !SIGN_BY_SPELLING.has(last);
 }
 
 function followsLookupHead(before: readonly IToken[]): boolean {
@@ -75,25 +94,24 @@ const SIGNS = [...SIGN_BY_SPELLING.keys()]
 
 /** A string may span lines only if its end looks like one, or a forgotten quote would swallow the next rules. */
 const LONG_STRING =
-  /(?:"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*')(?=\s*(?:[),+=<>≠≤≥∧∨#[}]|!=|\/\/|(?:AND|OR|AS|IN|ACTION|PARTITION|MODE|LATEST|ONCE)\b))/is;
+  /(?:"[^"\\]*(?:\\[\s\S][^"\\]*)*"|'[^'\\]*(?:\\[\s\S][^'\\]*)*')(?=\s*(?:[),+=<>≠≤≥∧∨#[}]|!=|\/\/|(?:AND|OR|AS|IN|ACTION|PARTITION|MODE|LATEST|ONCE)\b))/i;
 
-type Reading = readonly [TokenType | ((token: IToken) => TokenType), Matcher];
+type Reading = readonly [TokenType | ((token: IToken) => TokenType), RegExp | Matcher];
 
 /** In the order in which they are tried. Keywords and signs are found by their spelling once they are cut out. */
 const READINGS: readonly Reading[] = [
-  [T.Prefixed, when(matching(new RegExp(`(?:${WORD})?:${NAME_PART}+`, 'u')), outsideWindow)],
-  [({ image }) => KEYWORD_BY_SPELLING.get(image.toLowerCase()) ?? T.PlainWord, matching(new RegExp(WORD, 'u'))],
-  [T.Numeral, matching(/(?:\d+(?:\.\d+)?|(?<![\w`])\.\d+)(?:e[+-]?\d+)?/i)],
-  [T.Iri, when(matching(/<[^\s<>"{}|^`\\]*>/), isIri)],
+  [T.Numeral, /(?:\d+(?:\.\d+)?|(?<![\w`])\.\d+)(?:e[+-]?\d+)?/i],
+  [typeOfName, name],
+  [T.Iri, iri],
   [({ payload }) => (payload === 'closed' ? T.Query : T.Unclosed), query],
-  [({ image }) => SIGN_BY_SPELLING.get(image) as TokenType, matching(new RegExp(SIGNS.join('|')))],
-  [T.Text, matching(/"[^"\\\r\n]*(?:\\[^\r\n][^"\\\r\n]*)*"|'[^'\\\r\n]*(?:\\[^\r\n][^'\\\r\n]*)*'/)],
-  [T.Text, matching(LONG_STRING)],
-  [T.Text, matching(/[“”„][^“”„"\r\n]*[“”"]|[‘’‚][^‘’‚'\r\n]*[‘’']/)],
-  [T.Backticked, matching(/`[^`\r\n]*`/)],
-  [T.Variable, matching(new RegExp(`[?$]${NAME_PART}+`, 'u'))],
-  [T.Unclosed, matching(/["'`“”„‘’‚][^\r\n]*/)],
-  [T.Stray, matching(/./su)],
+  [({ image }) => SIGN_BY_SPELLING.get(image) as TokenType, new RegExp(SIGNS.join('|'))],
+  [T.Text, /"[^"\\\r\n]*(?:\\[^\r\n][^"\\\r\n]*)*"|'[^'\\\r\n]*(?:\\[^\r\n][^'\\\r\n]*)*'/],
+  [T.Text, LONG_STRING],
+  [T.Text, /[“”„][^“”„"\r\n]*[“”"]|[‘’‚][^‘’‚'\r\n]*[‘’']/],
+  [T.Backticked, /`[^`\r\n]*`/],
+  [T.Variable, variable],
+  [T.Unclosed, /["'`“”„‘’‚][^\r\n]*/],
+  [T.Stray, /[\uD800-\uDBFF][\uDC00-\uDFFF]|\S/],
 ];
 
 const SHAPES = new Map(

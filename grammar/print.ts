@@ -1,5 +1,5 @@
 // The tree to canonical text: plain operators, the largest whole units, no comments, only the parentheses needed.
-import { isKeyword, WORD } from './lexer.js';
+import { isKeyword, isOneWord } from './lexer.js';
 import { CONSTANTS } from './parser/leaves.js';
 import { LEVEL_OF_OPERATOR, Level } from './precedence.js';
 import type {
@@ -21,7 +21,6 @@ import type {
 } from './syntax.js';
 import { TIME_UNITS } from './units.js';
 
-const WHOLE_WORD = new RegExp(`^${WORD}$`, 'u');
 const PATTERN_OPERATORS = { sequence: ' -> ', and: ' AND ', or: ' OR ' } as const;
 
 export function printFile({ prefixes, lookups, rules }: FileNode): string {
@@ -122,7 +121,7 @@ function printType(name: NameNode): string {
 export function printName(name: NameNode): string {
   if (name.kind === 'iri') return `<${name.iri}>`;
   if (name.kind === 'prefixed') return `${name.prefix}:${name.local}`;
-  return WHOLE_WORD.test(name.text) ? name.text : `\`${name.text}\``;
+  return isOneWord(name.text) ? name.text : `\`${name.text}\``;
 }
 
 function printStep({ name, inverse }: StepNode): string {
@@ -168,8 +167,7 @@ export function printExpression(node: ExpressionNode): string {
     case 'call':
       return `${node.name.text}(${printList(node.args)})`;
     case 'lookup': {
-      const key =
-        node.key.kind === 'bare' && !WHOLE_WORD.test(node.key.text) ? quote(node.key.text) : printName(node.key);
+      const key = node.key.kind === 'bare' && !isOneWord(node.key.text) ? quote(node.key.text) : printName(node.key);
       return `lookup(${[key, ...node.args.map(printExpression)].join(', ')})`;
     }
     case 'aggregate': {

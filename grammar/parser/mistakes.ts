@@ -45,7 +45,8 @@ export function misspeltToken(peek: Peek, at: number): Problem | undefined {
   const token = peek(at);
   if (T.FOREIGN_SIGNS.has(token.image)) return foreignSign(peek, at, token.tokenType.name);
   if (token.tokenType !== T.Text || /^["']/.test(token.image)) return undefined;
-  const straight = `"${token.image.slice(1, -1)}"`;
+  const mark = /^[“”„]/.test(token.image) ? '"' : "'";
+  const straight = mark + token.image.slice(1, -1) + mark;
   const hint = `word processors put these in; write ${straight}`;
   return replaceable('curly-quotes', 'a string needs straight quotes, not curly ones', T.spanOf(token), straight, hint);
 }
@@ -130,6 +131,7 @@ function hintAt(peek: Peek): string | undefined {
   if (isAny(token, T.PlainWord) && isAny(peek(-1), T.Condition, T.Arrow, T.OpenParen) && isAny(next, T.Arrow, T.And)) {
     return `to name the event, write ${previous.image} AS ${token.image}`;
   }
+  if (isAny(token, T.Minus) && isAny(previous, T.Prefixed)) return 'a name cannot hold `-`; write the whole <IRI>';
   if (isAny(token, T.Variable)) return 'variables with `?` belong in a LOOKUP; name an event with AS';
   return FOREIGN_WORDS.get(token.image.toUpperCase());
 }
