@@ -1,6 +1,8 @@
 import type { Problem } from '../../grammar/problem.js';
 import type { FileNode, RuleNode } from '../../grammar/syntax.js';
+import { memoize } from '../../values/memo.js';
 import { matchesTerm, termOf } from '../../values/name.js';
+import { isZone } from '../../values/zone.js';
 import type { Action, ProgramPlan, RulePlan } from '../plan.js';
 import type { AnalysisOptions, FileContext } from './context.js';
 import { analyseLookups, warnOfMisspeltLookups } from './lookups.js';
@@ -11,6 +13,8 @@ import { analyseRule, nameOf } from './rule.js';
 import { typesOf } from './walk.js';
 import { warnAbout } from './warnings.js';
 
+const REMEMBERED_ZONES = 1000;
+
 /** Turns a syntax tree into a Plan. Rules with an error are left out of it. Problems come in the file's order. */
 export function analyse(
   source: string,
@@ -20,7 +24,7 @@ export function analyse(
   const report = new Report();
   const names = new Names(source, file.prefixes, report);
   const lookups = analyseLookups(file.lookups, report);
-  const context: FileContext = { options, report, names, lookups };
+  const context: FileContext = { options, report, names, lookups, isZone: memoize(REMEMBERED_ZONES, isZone) };
   checkRuleNames(file.rules, report);
 
   const rules: RulePlan[] = [];

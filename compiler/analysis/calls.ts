@@ -1,7 +1,6 @@
 // Built-in functions, the host's functions and lookups.
 import { BUILTINS } from '../../values/functions.js';
 import { regexProblem } from '../../values/regex.js';
-import { isZone } from '../../values/zone.js';
 import { AGGREGATE_FUNCTIONS, type Expr } from '../plan.js';
 import type { FileContext } from './context.js';
 import type { Expressions, NodeOf } from './expressions.js';
@@ -29,7 +28,7 @@ export function analyseCall(node: NodeOf<'call'>, expressions: Expressions): Exp
   }
   const event = name === 'TIME' ? eventOf(node.args[0], args[0]) : null;
   if (event) return { op: 'time', event, span };
-  checkWrittenText(name, args[1], context.report);
+  checkWrittenText(name, args[1], context);
   return { op: 'builtin', name, args, span };
 }
 
@@ -70,7 +69,7 @@ function refuseFunction({ name }: NodeOf<'call'>, { report, lookups, options }: 
 }
 
 /** Checks a regex or a zone that is written in the rule. Each is its function's second argument. */
-function checkWrittenText(fn: string, argument: Expr | undefined, report: Report): void {
+function checkWrittenText(fn: string, argument: Expr | undefined, { report, isZone }: FileContext): void {
   if (argument?.op !== 'constant' || argument.value === null) return;
   const text = String(argument.value);
   const flaw = fn === 'MATCHES' ? regexProblem(text) : null;

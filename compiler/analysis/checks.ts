@@ -94,12 +94,13 @@ function choicesFor({ expr, span }: Condition, mentions: Mentions, shape: Shape,
   for (const alias of aliases) {
     const bindings = shape.aliases.get(alias) ?? [];
     if (bindings.length === 0) return [];
-    const role = { alias, direct: mentions.direct.has(alias), aggregated: mentions.aggregated.has(alias) };
+    const direct = mentions.direct.has(alias);
+    const aggregated = mentions.aggregated.has(alias);
+    const options = bindings.map(({ leaf, gap, route }): Use => ({ leaf, gap, route, alias, direct, aggregated }));
     const extended: Use[][] = [];
     for (const uses of choices) {
-      for (const binding of bindings) {
-        if (!uses.some((use) => areExclusive(use, binding))) extended.push([...uses, { ...binding, ...role }]);
-      }
+      for (const option of options)
+        if (!uses.some((use) => areExclusive(use, option))) extended.push([...uses, option]);
       budget.require(extended.length, span, REMEDY);
     }
     choices = extended;
@@ -110,7 +111,7 @@ function choicesFor({ expr, span }: Condition, mentions: Mentions, shape: Shape,
     });
     return [];
   }
-  budget.spend((choices.length - 1) * measure(expr).size, span, REMEDY);
+  if (choices.length > 1) budget.spend((choices.length - 1) * measure(expr).size, span, REMEDY);
   for (const uses of choices) {
     const conflict = conflictIn(uses);
     if (!conflict) continue;

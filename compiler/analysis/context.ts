@@ -18,6 +18,8 @@ export interface FileContext {
   readonly report: Report;
   readonly names: Names;
   readonly lookups: ReadonlyMap<string, LookupPlan>;
+  /** Remembers its answers, since asking the platform is slow. */
+  readonly isZone: (text: string) => boolean;
 }
 
 export interface RuleContext extends FileContext {

@@ -32,7 +32,7 @@ export function contradictionIn(checks: readonly Check[], rangeOf: RangeOf): Che
   const bySubject = new Map<string, Constraint[]>();
   const constraints = checks.flatMap((check) => constraintsOf(check.expr, check));
   for (const constraint of constraints) {
-    const identity = constraints.length > 1 ? fingerprint(constraint.subject) : '';
+    const identity = constraint.subject.map(identify).join();
     const group = bySubject.get(identity) ?? [];
     bySubject.set(identity, group);
     group.push(constraint);
@@ -50,6 +50,12 @@ export function contradictionIn(checks: readonly Check[], rangeOf: RangeOf): Che
   return [];
 }
 
+/** Most subjects are plain reads, which need no full fingerprint. */
+function identify(expr: Expr): string {
+  if (expr.op !== 'read' || expr.event.of !== 'slot') return fingerprint(expr);
+  return `${expr.event.slot} ${expr.event.latest} ${expr.path.id}`;
+}
+
 function isNeverTrue(expr: Expr): boolean {
   switch (expr.op) {
     case 'constant':
@@ -65,7 +71,7 @@ function isNeverTrue(expr: Expr): boolean {
       if (!isComparison(operator)) return true;
       const [first, second] = [constantOf(left), constantOf(right)];
       if (first !== null && second !== null) return !holds(first, operator, second);
-      return !holds(0, operator, 0) && left.op === right.op && fingerprint(left) === fingerprint(right);
+      return !holds(0, operator, 0) && left.op === right.op && identify(left) === identify(right);
     }
     default:
       return ['iri', 'bigint', 'id', 'time', 'negate'].includes(expr.op);
