@@ -23,7 +23,7 @@ export function analyseCall(node: NodeOf<'call'>, expressions: Expressions): Exp
   }
   const { minArgs, maxArgs, summary } = builtin;
   if (args.length < minArgs || args.length > maxArgs) {
-    refuseArguments(node, describeArity(minArgs, maxArgs), summary, context.report);
+    refuseArguments(node, describeArity(minArgs, maxArgs), `\`${name}\`: ${summary}`, context.report);
     return placeholder(span);
   }
   const event = name === 'TIME' ? eventOf(node.args[0], args[0]) : null;

@@ -1,7 +1,7 @@
 // Puts each part of the condition where it applies, written out for the slots that it reads.
 import type { Span } from '../../grammar/syntax.js';
 import type { Aggregate, Check, Expr } from '../plan.js';
-import type { RuleContext } from './context.js';
+import type { Budget, RuleContext } from './context.js';
 import { allMentions, asksAtTrigger, type Mentions, mentionsOf } from './mentions.js';
 import { areExclusive, type Binding, type Shape } from './pattern.js';
 import { type Help, quoteAll } from './report.js';
@@ -36,14 +36,10 @@ export function placeOnOneSlot(
   for (const { part, expr } of conditions) {
     const mentions = mentionsOf(expr, aggregates);
     const onSlot = mapEvents(expr, ({ latest }) => ({ of: 'slot', slot: 0, latest }));
-    const check: Check = { part, expr: onSlot, slots: [0], collectors: [], late: false };
-    if (filters(mentions)) leaf.filter.push(check);
-    else
-      checks.push({
-        ...check,
-        slots: allMentions(mentions).size > 0 ? [0] : [],
-        late: asksAtTrigger(expr, aggregates),
-      });
+    const isFilter = filters(mentions);
+    const slots = isFilter || allMentions(mentions).size > 0 ? [0] : [];
+    const late = !isFilter && asksAtTrigger(expr, aggregates);
+    (isFilter ? leaf.filter : checks).push({ part, expr: onSlot, slots, collectors: [], late });
   }
   return checks;
 }
@@ -57,26 +53,38 @@ export function placeInPattern(
 ): Check[] {
   const checks: Check[] = [];
   for (const condition of conditions) {
-    const { part, expr } = condition;
-    const asksLate = asksAtTrigger(expr, aggregates);
-    for (const uses of choicesFor(condition, mentionsOf(expr, aggregates), shape, context)) {
-      const collectors = uses.flatMap((use) => (use.aggregated && collects(use) ? [use.leaf.gap as number] : []));
-      const late = asksLate || collectors.length > 0;
-      const ranged = uses.flatMap((use) => (use.aggregated && !collects(use) ? use.leaf.slots : []));
-      const direct = uses.filter((use) => use.direct);
-      const isFilter = uses.length === 1 && !late && ranged.length <= 1;
-      const narrowed = uses.find((use) => forbids(use) || (use.direct && collects(use)))?.gap;
-      const target = isFilter ? uses[0].leaf.filter : (narrowed?.checks ?? checks);
-      const options = direct.map(({ leaf }) => (isFilter ? leaf.slots.slice(0, 1) : leaf.slots));
-      const copies = options.reduce((product, slots) => product * slots.length, 1);
-      context.budget.spend(copies * (1 + ranged.length) + (copies - 1) * measure(expr).size, condition.span, REMEDY);
-      for (const chosen of product(options)) {
-        const slots = [...new Set([...chosen, ...ranged])].sort(ascending);
-        target.push({ part, expr: onSlots(expr, direct, chosen), slots, collectors: collectors.sort(ascending), late });
-      }
+    const asksLate = asksAtTrigger(condition.expr, aggregates);
+    for (const uses of choicesFor(condition, mentionsOf(condition.expr, aggregates), shape, context)) {
+      const late = asksLate || uses.some(sumsUpCollector);
+      const [only] = uses;
+      const isFilter = uses.length === 1 && !late && !(only.aggregated && only.leaf.slots.length > 1);
+      const target = isFilter ? only.leaf.filter : (uses.find(narrows)?.gap?.checks ?? checks);
+      for (const check of writeOut(condition, uses, { isFilter, late }, context.budget)) target.push(check);
     }
   }
   return checks;
+}
+
+/** One check for each choice among the slots of counted aliases. A filter is written for the first slot alone. */
+function writeOut(
+  { part, expr, span }: Condition,
+  uses: readonly Use[],
+  { isFilter, late }: { isFilter: boolean; late: boolean },
+  budget: Budget,
+): Check[] {
+  const collectors = uses
+    .filter(sumsUpCollector)
+    .map(({ leaf }) => leaf.gap as number)
+    .sort(ascending);
+  const ranged = uses.flatMap((use) => (use.aggregated && !collects(use) ? use.leaf.slots : []));
+  const direct = uses.filter((use) => use.direct);
+  const options = direct.map(({ leaf }) => (isFilter ? leaf.slots.slice(0, 1) : leaf.slots));
+  const copies = options.reduce((count, slots) => count * slots.length, 1);
+  budget.spend(copies * (1 + ranged.length) + (copies - 1) * measure(expr).size, span, REMEDY);
+  return product(options).map((chosen) => {
+    const slots = [...new Set([...chosen, ...ranged])].sort(ascending);
+    return { part, expr: onSlots(expr, direct, chosen), slots, collectors, late };
+  });
 }
 
 function onSlots(expr: Expr, uses: readonly Use[], slots: readonly number[]): Expr {
@@ -107,7 +115,7 @@ function choicesFor({ expr, span }: Condition, mentions: Mentions, shape: Shape,
   }
   if (choices.length === 0) {
     report.error('exclusive-aliases', span, `no match binds ${quoteAll(aliases)} together, as an \`OR\` parts them`, {
-      hint: 'write one part for each branch; a part about an unused branch is skipped; branches may also share an alias',
+      hint: 'write a part for each branch, or give the branches one alias',
     });
     return [];
   }
@@ -124,17 +132,14 @@ function choicesFor({ expr, span }: Condition, mentions: Mentions, shape: Shape,
 /** A part narrows at most one gap, and cannot depend on what any collector ends up with while it does. */
 function conflictIn(uses: readonly Use[]): (Help & { message: string }) | null {
   const negated = uses.find(forbids);
-  const narrowing = negated ?? uses.find((use) => use.direct && collects(use));
+  const narrowing = negated ?? uses.find(narrows);
   if (!narrowing) return null;
-  const other = uses.find(
-    (use) => use.gap !== null && (use.gap !== narrowing.gap || (use.aggregated && collects(use))),
-  );
+  const other = uses.find((use) => use.gap !== null && (use.gap !== narrowing.gap || sumsUpCollector(use)));
   if (!other) return null;
   const [first, second] = [narrowing.alias, other.alias].map((alias) => `\`${alias}\``);
   if (negated || !other.aggregated) {
-    const kinds = forbids(other) ? 'two different `NOT`s' : negated ? 'a `NOT` and a collector' : 'two collectors';
     return {
-      message: `${first} and ${second} belong to ${kinds}, and one part cannot narrow both`,
+      message: `${first} and ${second} belong to different \`NOT\`s or collectors, and one part cannot narrow both`,
       hint: 'write a part for each, comparing it with an event that the match binds',
     };
   }
@@ -150,6 +155,14 @@ function forbids({ gap }: Binding): boolean {
 
 function collects({ gap }: Binding): boolean {
   return gap?.kind === 'collect';
+}
+
+function narrows(use: Use): boolean {
+  return forbids(use) || (use.direct && collects(use));
+}
+
+function sumsUpCollector(use: Use): boolean {
+  return use.aggregated && collects(use);
 }
 
 function product(options: readonly (readonly number[])[]): number[][] {

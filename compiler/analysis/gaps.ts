@@ -27,7 +27,7 @@ export function analyseGaps(rule: RuleNode, shape: Shape, context: RuleContext):
   } else if (shape.gaps.length > 0) {
     const before = report.failures;
     locate(shape.pattern, { after: [], before: [], scope: null }, shape, report);
-    if (report.failures === before) checkOpenGaps(rule, shape, report);
+    if (report.failures === before && !shape.hasStrayFor) checkOpenGaps(rule, shape, report);
   }
 }
 

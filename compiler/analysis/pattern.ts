@@ -27,6 +27,8 @@ export interface Shape {
   readonly gaps: readonly DraftGap[];
   /** An alias has one binding for each `OR` branch that it stands in, and none if it was misplaced. */
   readonly aliases: ReadonlyMap<string, readonly Binding[]>;
+  /** A `FOR` was refused, which may have been meant to close an open gap. */
+  readonly hasStrayFor: boolean;
 }
 
 /** Whether the two stand in different branches of one `OR`, so that no match has both. */
@@ -38,8 +40,8 @@ export function areExclusive(first: Binding, second: Binding): boolean {
 export function analysePattern(node: PatternNode, context: RuleContext): Shape {
   const builder = new ShapeBuilder(context);
   const pattern = builder.build(node, { route: new Map(), gap: null });
-  const { slots, leaves, gaps, aliases } = builder;
-  return { pattern, slots, leaves, gaps, aliases };
+  const { slots, leaves, gaps, aliases, hasStrayFor } = builder;
+  return { pattern, slots, leaves, gaps, aliases, hasStrayFor };
 }
 
 /** The names of a type or of an `OR` of plain types; null for any other pattern. */
@@ -66,6 +68,7 @@ class ShapeBuilder {
   readonly leaves: DraftLeaf[] = [];
   readonly gaps: DraftGap[] = [];
   readonly aliases = new Map<string, Binding[]>();
+  hasStrayFor = false;
 
   constructor(private readonly context: RuleContext) {}
 
@@ -82,21 +85,25 @@ class ShapeBuilder {
 
   private operand(node: OperandNode, place: Place): Pattern {
     const { report } = this.context;
+    const { inner, count, alias, span } = node;
     if (node.wait && !node.negated) {
+      const isParenthesisedNot = inner.kind === 'operand' && inner.negated && !inner.wait && !count && !alias;
+      if (isParenthesisedNot) return this.operand({ ...inner, wait: node.wait, span }, place);
+      this.hasStrayFor = true;
       report.error('misplaced-for', node.wait.span, '`FOR` belongs to a `NOT` at the end of the sequence', {
         hint: 'write `A -> NOT B FOR 5min`; to limit how long a match may take, use `[WindowSize:5min]`',
       });
     }
     if (!node.negated) return this.counted(node, place);
     if (place.gap !== null) {
-      report.error('nested-gap', node.span, 'a `NOT` cannot stand inside another `NOT`', {
+      report.error('nested-gap', span, 'a `NOT` cannot stand inside another `NOT`', {
         hint: 'detect the inner pattern in a rule of its own that makes an event, and forbid that event here',
       });
       return this.counted(node, place);
     }
     const gap = this.gaps.length;
     const wait = node.wait && amountOf(node.wait, this.context);
-    const negation: DraftGap = { kind: 'not', ...blankGap(node.span), pattern: { kind: 'gap', gap }, wait };
+    const negation: DraftGap = { kind: 'not', ...blankGap(span), pattern: { kind: 'gap', gap }, wait };
     this.fillGap(negation, () => {
       negation.pattern = this.counted(node, { ...place, gap });
     });

@@ -43,6 +43,7 @@ test.each([
   '(A{3})[WindowSize:5s] MODE chronicle',
   '(A -> NOT B)[WindowSize:10s, StepSize:4s]',
   '(A -> NOT B FOR 5s)[WindowSize:10s, StepSize:10s]',
+  '(A AS a) → (¬B) FOR 5s',
   '(login AND logout)[WindowSize:5s]',
   '(A AND `ready`)[WindowSize:5s]',
   'A AS car PARTITION BY car, `car`.model',
@@ -117,4 +118,10 @@ describe('codes', () => {
     expect(listed(page)).toEqual(new Set([...codesIn('grammar'), ...codesIn('compiler/analysis')]));
     expect(listed(page.slice(page.indexOf('## Warnings')))).toEqual(new Set(WARNINGS.map(([code]) => code)));
   });
+});
+
+test('the rules of the language guide have no warning', () => {
+  const examples = [...readFileSync('docs/language.md', 'utf8').matchAll(/^```cepra\n(.*?)^```/gms)];
+  expect(examples.length).toBeGreaterThan(10);
+  for (const [, source] of examples) expect(analysed(source).problems, source).toEqual([]);
 });

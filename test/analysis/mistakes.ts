@@ -28,6 +28,7 @@ export const ERRORS: Mistake[] = [
   ['misplaced-count', rule(`((A -> B)«{2}»)${W}`)],
   ['misplaced-for', rule(`(A -> B FOR «2s»)${W}`)],
   ['misplaced-for', rule('A -> (B -> «NOT C FOR 2s»)')],
+  ['misplaced-for', rule('(A -> NOT B) FOR «2s»')],
   ['misplaced-for', rule('«NOT A FOR 2s»')],
   ['nested-gap', rule(`(A -> NOT (B -> «NOT C» -> D) -> E)${W}`)],
   ['nested-gap', rule(`(A -> NOT B«{2,}» -> E)${W}`), '{2}'],
