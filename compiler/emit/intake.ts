@@ -54,7 +54,6 @@ class Arrival {
         const value = ofLatest.value({ ...expr, event });
         return js`((${joined} = ${this.column(latestColumn(expr.event.latest))}) === null ? null : ${value})`;
       }
-      if (expr.op === 'id') return js`${this.unit.constant(rule.environment.idText)}(id)`;
       if (expr.op === 'time') return this.emitter.time(js`time`);
       const stored = rule.layout.storedAs(expr, 'arrival');
       return stored && this.column(stored.column);

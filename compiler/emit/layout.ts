@@ -17,9 +17,16 @@ export type Column = { readonly name: string } & (
 
 export const INLINE_COLUMNS = 3;
 
+/** A path of no steps leads to the event's id. */
+const EVENT_ITSELF: Path = { id: -1, text: '', steps: [] };
+
+/** The same for the same path in any program. */
+export function pathName({ steps }: Path): string {
+  return steps.map(({ name, inverse }) => `${inverse ? '^' : ''}${JSON.stringify(name.bare ?? [name.iri])}`).join('.');
+}
+
 export function pathColumn(path: Path, timing: Timing): Column {
-  const steps = path.steps.map(({ name, inverse }) => `${inverse ? '^' : ''}${JSON.stringify(name.bare ?? [name.iri])}`);
-  return { kind: 'path', path, timing, name: `${timing} ${steps.join('.')}` };
+  return { kind: 'path', path, timing, name: `${timing} ${pathName(path)}` };
 }
 
 export function latestColumn(latest: number): Column {
@@ -78,6 +85,7 @@ export class Layout {
     if (expr.op === 'read') {
       return { column: pathColumn(expr.path, this.hasKnowledge ? timing : 'arrival'), event: expr.event };
     }
+    if (expr.op === 'id') return { column: pathColumn(EVENT_ITSELF, 'arrival'), event: expr.event };
     if (expr.op === 'is') {
       const name = `is ${JSON.stringify([expr.types.any, ...expr.types.names.map((type) => type.bare ?? [type.iri])])}`;
       return { column: { kind: 'is', types: expr.types, name }, event: expr.event };

@@ -8,8 +8,6 @@ import { type Layout, latestColumn, leavesOfAlias, type Timing } from './layout.
 /** Functions of the runtime that generated code calls. */
 export interface RuleEnvironment extends Environment {
   readonly cache: CodeCache;
-  /** `(id) => string` */
-  readonly idText: unknown;
   /** `(column) => Value`: takes a path that an event left unfinished through the knowledge. */
   finisher(path: Path): unknown;
   /** `(scope) => Entry | null` */
@@ -51,7 +49,6 @@ export class RuleEmitter {
     };
     const emitter: ExpressionEmitter = new ExpressionEmitter(unit, environment, (expr) => {
       if (expr.op === 'aggregate') return this.aggregate(unit, expr.aggregate);
-      if (expr.op === 'id') return from(expr.event, (entry) => js`${unit.constant(environment.idText)}(${entry}.id)`);
       if (expr.op === 'time') return from(expr.event, (entry) => emitter.time(js`${entry}.time`));
       const stored = layout.storedAs(expr, timing);
       if (!stored) return null;
@@ -91,11 +88,11 @@ export class RuleEmitter {
     return unit.build(js`entry`, js`return ${this.key(emitter, js`entry`, terms)};`);
   }
 
-  /** `(scope, entry) => Key | null`: the entry's partition, with terms read from the scope's slots. */
+  /** `(scope, slot) => Key | null`: that slot's partition, with terms read from the scope's slots. */
   probeOf<Fn>(terms: readonly Expr[]): Fn {
     const unit = this.newUnit();
-    const key = this.key(this.overScope(unit, 'arrival'), js`entry`, terms);
-    return unit.build(js`scope, entry`, js`const slots = scope.slots; return ${key};`);
+    const key = this.key(this.overScope(unit, 'arrival'), js`slots[slot]`, terms);
+    return unit.build(js`scope, slot`, js`const slots = scope.slots; return ${key};`);
   }
 
   /** `(scope, self) => Value[]`, as read at the trigger. */

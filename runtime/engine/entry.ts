@@ -37,3 +37,7 @@ export interface Entry {
 
 /** The event in each of a rule's slots, or null where it is unbound. */
 export type Bound = (Entry | null)[];
+
+export function idText(id: EventId): string {
+  return typeof id === 'number' ? `#${id}` : String(id);
+}

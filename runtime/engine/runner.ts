@@ -1,4 +1,5 @@
 // What the engine and a running rule ask of each other.
+import type { RuleEmitter } from '../../compiler/emit/rule-emitter.js';
 import type { Check, Expr, RulePlan } from '../../compiler/plan.js';
 import type { Key } from '../../values/key.js';
 import type { Value } from '../../values/value.js';
@@ -17,6 +18,7 @@ export interface Scope {
 
 /** Generates functions for one rule's expressions. Ask once and keep the function. */
 export interface RuleCode {
+  readonly emitter: RuleEmitter;
   newScope(): Scope;
   /** True if each check holds or has an unbound slot or an unused collector. */
   test(checks: readonly Check[]): (scope: Scope) => boolean;
@@ -53,6 +55,12 @@ export interface RuleContext<Plan extends RulePlan = RulePlan> {
   fire(scope: Scope, time: number, key: Key, windowEnd: number | null): void;
   /** Counts work for the current event or alarm, and throws past the limit on candidates. */
   spend(candidates: number): void;
+  /** Starts that count afresh, for another trigger. */
+  resetBudget(): void;
+  /** How much a state of this size may grow before it is worth sweeping again. */
+  roomAfter(size: number): number;
+  /** How many events a counted window has numbered in the partition. */
+  eventsIn(partition: Key): number;
   /** Call when the state has grown, with its size. Past the limit it calls `Runner.collect` and then throws. */
   hold(size: number): void;
   /**
@@ -63,6 +71,8 @@ export interface RuleContext<Plan extends RulePlan = RulePlan> {
 }
 
 export interface Shared<State> {
+  /** The same for all that share the state. */
+  readonly id: number;
   readonly state: State;
   /** Whether this rule is the one that adds events to it. This changes when another rule stops. */
   readonly feeds: boolean;

@@ -1,0 +1,270 @@
+// The detection tree as plain data: leaves that store indexed events, and for each anchor the search that pulls the
+// rest of a match down from them.
+import { MIRRORED, type Ordering } from '../analysis/guards.js';
+import { type CommonKey, equalityOf, equalTerms, isSameTerm, type Term, termFor, termOf } from '../analysis/keys.js';
+import { demandOf, type Edge, triggersOf } from '../analysis/triggers.js';
+import { requiredSlots, signatureOf, slotsOf } from '../analysis/walk.js';
+import type { Check, Expr, Pattern, PatternPlan } from '../plan.js';
+
+/** One index over a leaf's events. */
+export interface Store {
+  readonly leaf: number;
+  /** The hash key, beside the partition. */
+  readonly key: readonly Expr[];
+  /** An expression whose lowest and highest value each key keeps, so that a hopeless scan is never begun. */
+  measure: Expr | null;
+}
+
+/** A join `measure <operator> bound`, where `bound` reads a slot that is bound already. */
+export interface Threshold {
+  readonly part: number;
+  readonly operator: Ordering;
+  readonly bound: Expr;
+}
+
+export interface Step {
+  readonly slot: number;
+  readonly store: number;
+  /** The store's key, read from slots that are bound already. */
+  readonly probe: readonly Term[];
+}
+
+export interface ChainStep extends Step {
+  readonly checks: readonly Check[];
+  readonly threshold: Threshold | null;
+  /** The `NOT`s between this slot and the one before or after it, where they can cut the loop short. */
+  readonly fencesBefore: readonly Fence[];
+  readonly fencesAfter: readonly Fence[];
+  /** No later step reads its event: if they fail for one event, they fail for those further on. */
+  readonly isFree: boolean;
+}
+
+export interface Fence {
+  readonly gap: number;
+  readonly neighbour: number;
+}
+
+interface SearchBase {
+  readonly anchor: number;
+  readonly edge: Edge;
+  /** Slots are bound in time order, so that the first candidate is the oldest or, backwards, the newest. */
+  readonly backwards: boolean;
+}
+
+/** The slots have one order, and each is a generated loop. */
+export interface Chain extends SearchBase {
+  readonly kind: 'chain';
+  readonly steps: readonly ChainStep[];
+}
+
+/** An `AND` or `OR` leaves the order open, and the next slot is chosen as the events stand. */
+export interface Merge extends SearchBase {
+  readonly kind: 'merge';
+  readonly pattern: Pattern;
+  readonly steps: readonly Step[];
+  readonly checks: readonly Check[];
+}
+
+export type Search = Chain | Merge;
+
+export interface Tree {
+  readonly stores: readonly Store[];
+  readonly searches: readonly Search[];
+  /** Inner nodes, by leaf: its event is stored only if this search finds the earlier events that it needs. */
+  readonly witnesses: readonly (Chain | null)[];
+}
+
+/** Longer sequences are searched without generated loops, which would nest too deeply. */
+const MAX_CHAIN = 24;
+
+/** The pattern without its gaps and without the `OR` branches that rule the slot out. */
+function around(pattern: Pattern, slot: number): Pattern {
+  if (pattern.kind === 'slot' || pattern.kind === 'gap') return pattern;
+  const operands = pattern.operands.filter((operand) => slotsOf(operand).length > 0);
+  const branch = pattern.kind === 'or' && operands.find((operand) => slotsOf(operand).includes(slot));
+  return branch ? around(branch, slot) : { ...pattern, operands: operands.map((operand) => around(operand, slot)) };
+}
+
+/** The slots other than the anchor in time order, if they have but one. */
+function onlyOrder(pattern: Pattern, anchor: number): number[] | null {
+  if (pattern.kind === 'slot' || pattern.kind === 'gap') return slotsOf(pattern).filter((slot) => slot !== anchor);
+  const orders = pattern.operands.map((operand) => onlyOrder(operand, anchor)).filter((order) => order?.length !== 0);
+  if (pattern.kind !== 'sequence' && orders.length > 1) return null;
+  return orders.every((order) => order !== null) ? orders.flat() : null;
+}
+
+/** The equalities that hash lookups have made true. */
+class Joined {
+  private readonly classes: Term[][] = [];
+
+  add(probe: Term, own: Term): void {
+    const known = this.classes.find(([first]) => isSameTerm(first, probe));
+    if (known) known.push(own);
+    else this.classes.push([probe, own]);
+  }
+
+  implies(check: Check): boolean {
+    const sides = equalityOf(check);
+    return this.classes.some((terms) => sides?.every((side) => terms.some((term) => isSameTerm(term, side))));
+  }
+}
+
+class TreeBuilder {
+  readonly stores: Store[] = [];
+  private readonly checks: readonly Check[];
+
+  constructor(
+    private readonly plan: PatternPlan,
+    private readonly key: CommonKey,
+  ) {
+    this.checks = plan.checks.filter((check) => !check.late && check.slots.length > 1);
+  }
+
+  search(anchor: number, edge: Edge): Search {
+    const backwards = demandOf(this.plan) === 'newest';
+    const pattern = around(this.plan.pattern, anchor);
+    const order = onlyOrder(pattern, anchor);
+    if (order && order.length <= MAX_CHAIN) {
+      return this.chain({ anchor, edge, backwards }, order, equalTerms(this.checks, [anchor, ...order]));
+    }
+    const joined = new Joined();
+    const required = requiredSlots(pattern);
+    const common = equalTerms(this.checks, required);
+    const others = slotsOf(pattern).filter((slot) => slot !== anchor);
+    const steps = others.map((slot) => {
+      const classes = required.includes(slot) ? common : equalTerms(this.checks, requiredSlots(pattern, [slot]));
+      return this.step(slot, [anchor], classes, joined);
+    });
+    const checks = this.checks.filter((check) => !joined.implies(check));
+    return { kind: 'merge', anchor, edge, backwards, pattern, steps, checks };
+  }
+
+  /** Worth its cost where a join may refuse the event, or where no window would ever drop it. */
+  witness(order: readonly number[], position: number): Chain | null {
+    const slot = order[position];
+    const earlier = order.slice(0, position);
+    const partners = this.checks
+      .filter((check) => check.slots.at(-1) === slot && !this.key.implied.has(check))
+      .flatMap((check) => check.slots.slice(0, -1));
+    if (partners.length === 0 && this.plan.window !== null) return null;
+    const from = partners.length > 0 ? earlier.findIndex((other) => partners.includes(other)) : -1;
+    const search = { anchor: slot, edge: 'last', backwards: true } as const;
+    return this.chain(search, earlier.slice(from), equalTerms(this.checks, order), false);
+  }
+
+  private chain(search: SearchBase, order: readonly number[], classes: readonly Term[][], isFenced = true): Chain {
+    const { anchor, edge, backwards } = search;
+    const inTime = edge === 'last' ? [...order, anchor] : [anchor, ...order];
+    const joined = new Joined();
+    const bound = [anchor];
+    const steps = (backwards ? order.toReversed() : order).map((slot) => {
+      // Under `cumulative` each slot's events are gone through on their own, so they must be found from the anchor.
+      const isLinked = classes.some((terms) => termFor(terms, slot) && termFor(terms, anchor));
+      const step = this.step(slot, isLinked || this.plan.mode === 'cumulative' ? [anchor] : bound, classes, joined);
+      const position = inTime.indexOf(slot);
+      const fences = (neighbour: number, before: number, after: number): Fence[] =>
+        isFenced && bound.includes(neighbour)
+          ? this.fences(inTime, before, after, bound).map((gap) => ({ gap, neighbour }))
+          : [];
+      const fencesBefore = fences(inTime[position - 1], position - 1, position);
+      const fencesAfter = fences(inTime[position + 1], position, position + 1);
+      bound.push(slot);
+      const checks = this.checks.filter(
+        (check) => check.slots.includes(slot) && check.slots.every((s) => bound.includes(s)) && !joined.implies(check),
+      );
+      return { ...step, checks, threshold: this.threshold(step, checks), fencesBefore, fencesAfter };
+    });
+    const isFree = (slot: number, position: number): boolean =>
+      steps.slice(position + 1).every((later) => !this.slotsReadBy(later).includes(slot));
+    return { kind: 'chain', ...search, steps: steps.map((step, i) => ({ ...step, isFree: isFree(step.slot, i) })) };
+  }
+
+  private slotsReadBy(step: Omit<ChainStep, 'isFree'>): number[] {
+    const fences = [...step.fencesBefore, ...step.fencesAfter];
+    const checks = [...step.checks, ...fences.flatMap(({ gap }) => this.plan.gaps[gap].checks)];
+    return [
+      ...step.probe.map((term) => term.slot),
+      ...checks.flatMap((check) => check.slots),
+      ...fences.map((fence) => fence.neighbour),
+    ];
+  }
+
+  private step(slot: number, bound: readonly number[], classes: readonly Term[][], joined: Joined): Step {
+    const links = classes
+      .flatMap((terms) => {
+        const own = termFor(terms, slot);
+        const probe = bound.map((other) => termFor(terms, other)).find((term) => term !== undefined);
+        return own && probe ? [{ own, probe }] : [];
+      })
+      .sort((a, b) => (a.probe.signature < b.probe.signature ? -1 : 1));
+    for (const { probe, own } of links) joined.add(probe, own);
+    const { leaf } = this.plan.slots[slot];
+    const key = links.map(({ own }) => own.expr);
+    const signature = key.map(signatureOf).join();
+    const known = this.stores.findIndex((store) => store.leaf === leaf && store.key.map(signatureOf).join() === signature);
+    const store = known >= 0 ? known : this.stores.push({ leaf, key, measure: null }) - 1;
+    return { slot, store, probe: links.map(({ probe }) => probe) };
+  }
+
+  private threshold(step: Step, checks: readonly Check[]): Threshold | null {
+    const store = this.stores[step.store];
+    for (const { expr, part } of checks) {
+      if (expr.op !== 'binary' || !(expr.operator in MIRRORED)) continue;
+      const [left, right] = [termOf(expr.left), termOf(expr.right)];
+      if (!left || !right) continue;
+      const written = expr.operator as Ordering;
+      const [own, other, operator] = left.slot === step.slot ? [left, right, written] : [right, left, MIRRORED[written]];
+      store.measure ??= own.expr;
+      if (signatureOf(store.measure) === own.signature) return { part, operator, bound: other.expr };
+    }
+    return null;
+  }
+
+  /** The one-slot `NOT`s that lie exactly between two neighbours in time, and read only what is bound. */
+  private fences(inTime: readonly number[], before: number, after: number, bound: readonly number[]): number[] {
+    return this.plan.gaps.flatMap((gap, index) => {
+      const isBetween =
+        inTime.findLastIndex((slot) => gap.after.includes(slot)) === before &&
+        inTime.findIndex((slot) => gap.before.includes(slot)) === after;
+      const isInUse = gap.scope?.some((slot) => inTime.includes(slot)) ?? true;
+      const isReady = gap.checks.every(
+        (check) =>
+          this.key.implied.has(check) ||
+          (!check.late && check.slots.every((slot) => bound.includes(slot) || gap.slots.includes(slot))),
+      );
+      return gap.kind === 'not' && gap.slots.length === 1 && isBetween && isInUse && isReady ? [index] : [];
+    });
+  }
+}
+
+/** The slots in time order, if the rule is one sequence that its last event completes. */
+export function plainSequenceOf({ searches }: Pick<Tree, 'searches'>, plan: PatternPlan): number[] | null {
+  const [search] = searches;
+  const isPlain = searches.length === 1 && search.kind === 'chain' && triggersOf(plan).onDeadline.length === 0;
+  return isPlain ? slotsOf(plan.pattern) : null;
+}
+
+export function treeOf(plan: PatternPlan, key: CommonKey): Tree {
+  const builder = new TreeBuilder(plan, key);
+  const { onArrival, onDeadline, deadlineEdge } = triggersOf(plan);
+  const searches = [
+    ...onArrival.map((slot) => builder.search(slot, 'last')),
+    ...onDeadline.map((slot) => builder.search(slot, deadlineEdge)),
+  ];
+  const order = plainSequenceOf({ searches }, plan) ?? [];
+  const witnesses = plan.leaves.map(({ slots }) => {
+    const position = order.indexOf(slots[0]);
+    return slots.length === 1 && position > 0 && position < order.length - 1 ? builder.witness(order, position) : null;
+  });
+  return { stores: builder.stores, searches, witnesses };
+}
+
+/** Whether the rule is a plain sequence with one store for each leaf, all of which file a match under the same key. */
+export function hasOneKey(tree: Tree, plan: PatternPlan): boolean {
+  if (!plainSequenceOf(tree, plan)) return false;
+  const [{ anchor, steps }] = tree.searches;
+  const probes = steps.map(({ probe }) => probe.map((term) => term.signature).join());
+  const isFromAnchor = steps.every(({ probe }) => probe.every((term) => term.slot === anchor));
+  const leaves = new Set(tree.stores.map((store) => store.leaf));
+  return isFromAnchor && new Set(probes).size <= 1 && leaves.size === tree.stores.length;
+}

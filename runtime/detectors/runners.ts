@@ -1,0 +1,31 @@
+import type { AggregatePlan, PatternPlan, SilencePlan } from '../../compiler/plan.js';
+import type { Choice } from '../../compiler/strategies/choice.js';
+import { createAggregateRunner } from '../aggregates/runner.js';
+import type { RuleContext, Runner } from '../engine/runner.js';
+import type { DetectorKind } from '../matching/detector.js';
+import { PatternRunner } from '../matching/pattern-runner.js';
+import { SilenceRunner } from '../matching/silence-runner.js';
+import { createReferenceRunner } from './reference/runner.js';
+import { type TreeOptions, treeDetector } from './tree/detector.js';
+
+function detectorFor(strategy: Exclude<Choice['strategy'], 'reference'>, options: TreeOptions): DetectorKind {
+  switch (strategy) {
+    case 'tree':
+      return treeDetector(options);
+    default:
+      throw new RangeError(`There is no ${strategy} detector`);
+  }
+}
+
+/** Strategies differ in how they detect patterns. Aggregates and silences have none, and one fast way each. */
+export function createRunner(rule: RuleContext, strategy: Choice['strategy'], options: TreeOptions): Runner {
+  if (strategy === 'reference') return createReferenceRunner(rule);
+  switch (rule.plan.kind) {
+    case 'aggregate':
+      return createAggregateRunner(rule as RuleContext<AggregatePlan>);
+    case 'silence':
+      return new SilenceRunner(rule as RuleContext<SilencePlan>);
+    case 'pattern':
+      return new PatternRunner(rule as RuleContext<PatternPlan>, detectorFor(strategy, options));
+  }
+}

@@ -1,0 +1,69 @@
+// A detection's id depends on its rule, time, key and last event, and on nothing that other rules or keys do.
+import { joinKeys, type Key } from '../../values/key.js';
+import type { Entry } from './entry.js';
+
+/** An event that came without an id is numbered among all events, so its number must not count. */
+function givenId(last: Entry | null): string {
+  return last === null || typeof last.id === 'number' ? '' : String(last.id);
+}
+
+function likenessOf(key: Key, last: Entry | null): string {
+  return String(joinKeys(key, givenId(last)));
+}
+
+/** Numbers a rule's detections that agree in all of these. */
+export class Repeats {
+  time = Number.NaN;
+  private key: Key = 0;
+  private last: Entry | null = null;
+  private count = 0;
+  private counts: Map<string, number> | null = null;
+
+  next(time: number, key: Key, last: Entry | null): number {
+    if (time !== this.time) {
+      this.time = time;
+      this.counts = null;
+      this.count = 0;
+    } else if (key !== this.key || last !== this.last) {
+      this.count = this.settle().get(likenessOf(key, last)) ?? 0;
+    }
+    this.key = key;
+    this.last = last;
+    return this.count++;
+  }
+
+  /** The counts at the current time. */
+  settle(): Map<string, number> {
+    this.counts ??= new Map();
+    if (this.count > 0) this.counts.set(likenessOf(this.key, this.last), this.count);
+    return this.counts;
+  }
+
+  restore(time: number, counts: Iterable<[string, number]>): void {
+    this.time = time;
+    this.counts = new Map(counts);
+    this.key = Number.NaN;
+  }
+}
+
+/** The time, and 64 bits of hash: only detections of one millisecond could collide. */
+export function detectionId(rule: string, time: number, key: Key, last: Entry | null, repeat: number): string {
+  const text = `${rule}\n${repeat}\n${likenessOf(key, last)}`;
+  let high = 0x6a09e667;
+  let low = 0x3c6ef372;
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i);
+    high = scramble(high ^ unit);
+    low = scramble(low + high + unit);
+  }
+  return `${time < 0 ? '_' : ''}${Math.abs(time).toString(36)}-${digits(high)}${digits(low)}`;
+}
+
+function scramble(word: number): number {
+  const mixed = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
+  return Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);
+}
+
+function digits(word: number): string {
+  return (word >>> 0).toString(36).padStart(7, '0');
+}

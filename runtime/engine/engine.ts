@@ -1,0 +1,155 @@
+import { isoText } from '../../values/time.js';
+import type { PlainEvent, Rejection, SourceEvent } from '../event.js';
+import type { EventId } from './entry.js';
+import { RejectionError } from './errors.js';
+import type { StartOptions } from './options.js';
+import { plainTime } from './plain.js';
+import { type Report, reportOn } from './report.js';
+import { type Blueprint, Rulebook } from './rulebook.js';
+import { Sequencer } from './sequencer.js';
+import { Restoration, type Snapshot, takeSnapshot } from './snapshot.js';
+
+/** Rules at work on one stream. */
+export class Engine {
+  private readonly book: Rulebook;
+  private readonly sequencer: Sequencer;
+  private hasEnded = false;
+
+  /** @internal */
+  constructor(
+    private readonly blueprint: Blueprint,
+    private readonly options: StartOptions,
+  ) {
+    const { maxDelay = 0, snapshot } = options;
+    if (!(Number.isFinite(maxDelay) && maxDelay >= 0)) {
+      throw new RangeError(`maxDelay must be a number of milliseconds, 0 or more, not ${String(maxDelay)}`);
+    }
+    const restoration = snapshot && new Restoration(snapshot, blueprint);
+    this.book = new Rulebook(blueprint, options, (plan) => restoration?.sinceOf(plan) ?? 0);
+    this.sequencer = new Sequencer(this.book, maxDelay);
+    restoration?.apply(this.book, this.sequencer);
+  }
+
+  /** Calls to async services that have not finished. */
+  get pendingCalls(): number {
+    return this.book.host.pendingCalls;
+  }
+
+  /** The time up to which all has been handled, in epoch milliseconds; minus infinity before the stream starts. */
+  get now(): number {
+    return this.sequencer.settled;
+  }
+
+  /** Takes one event. It copies what the rules read, so the object may be used again. */
+  push(event: PlainEvent): void {
+    const { book, sequencer } = this;
+    this.prepare();
+    if (typeof event !== 'object' || event === null) {
+      this.reject({ cause: 'malformed', message: `An event must be an object, not ${shown(event)}`, event });
+      return;
+    }
+    const time = plainTime(event.time);
+    const kind = book.kinds.plain(event.type);
+    const id = typeof event.id === 'string' ? event.id : this.idFor(event.id);
+    if (!(time >= sequencer.horizon) || kind === null || id === null) this.refuse(event, time, kind !== null);
+    else if (sequencer.isClear) sequencer.pass(kind, event, id, Math.floor(time));
+    else sequencer.hold(kind.copier.copy(event, id, kind.types, time));
+  }
+
+  /** Takes an event from one of Cepra's readers. */
+  pushSource(event: SourceEvent): void {
+    const { book, sequencer } = this;
+    this.prepare();
+    const { time } = event;
+    if (!(time >= sequencer.horizon)) this.reject(this.lateness(event, time));
+    else if (sequencer.isClear) sequencer.pass(book.kinds.source(event.types), event, event.id, Math.floor(time));
+    else sequencer.hold(event);
+  }
+
+  /** Promises that nothing earlier will come, and handles all that is due at or before this time. */
+  advanceTo(time: number | string | Date): void {
+    const ms = plainTime(time);
+    if (Number.isNaN(ms)) throw new TypeError(`advanceTo needs epoch milliseconds, ISO text or a Date, not ${shown(time)}`);
+    this.runTo(ms);
+  }
+
+  /** The input is over: releases what `maxDelay` still holds. The clock stays at the last event. */
+  end(): void {
+    this.runTo(this.sequencer.latest);
+    // A callback may have pushed more.
+    while (!this.sequencer.isBusy && this.sequencer.waiting.length > 0) this.runTo(this.sequencer.latest);
+    this.hasEnded = true;
+  }
+
+  /** Ends the input, and runs the clock on until no window or deadline is pending. */
+  drain(): void {
+    this.runTo(Number.POSITIVE_INFINITY);
+    this.hasEnded = true;
+  }
+
+  /** Waits for all calls to async services, and rejects if one of them fails and there is no `onError`. */
+  settled(): Promise<void> {
+    return this.book.host.settled();
+  }
+
+  /** Counts and state for each rule. Its cost grows with the state, so it is not for every event. */
+  report(): Report {
+    const { book, blueprint, sequencer } = this;
+    if (!sequencer.isBusy && book.failure === null) book.collect();
+    const rules = book.rules.map((rule) => reportOn(rule, blueprint.strategyOf(rule.plan)));
+    return { events: sequencer.arrivals, rules, warnings: book.host.warnings };
+  }
+
+  /** All that the engine needs to go on from here, as plain JSON. `start({ snapshot })` does so. */
+  snapshot(): Snapshot {
+    if (this.sequencer.isBusy) throw new Error('A snapshot cannot be taken from inside a callback');
+    if (this.book.failure !== null) throw this.book.failure;
+    return takeSnapshot(this.book, this.sequencer, this.blueprint);
+  }
+
+  private prepare(): void {
+    const { book } = this;
+    if (book.failure !== null) throw book.failure;
+    if (this.hasEnded && !this.sequencer.isBusy) throw new Error('The input has ended: push came after end() or drain()');
+    if (book.knowledge !== null && !this.sequencer.isBusy) book.followSchema();
+  }
+
+  private runTo(time: number): void {
+    const { book, sequencer } = this;
+    if (book.failure !== null) throw book.failure;
+    if (book.knowledge !== null && !sequencer.isBusy) book.followSchema();
+    sequencer.advanceTo(time);
+  }
+
+  private idFor(given: unknown): EventId | null {
+    if (given === undefined || given === null) return this.sequencer.arrivals + 1;
+    return typeof given === 'number' || typeof given === 'bigint' ? String(given) : null;
+  }
+
+  private refuse(event: PlainEvent, time: number, hasType: boolean): void {
+    const subject = typeof event.id === 'string' ? `Event ${event.id}` : 'An event';
+    const malformed = (cause: string, fault: string): Rejection => ({ cause, message: `${subject} ${fault}`, event });
+    if (event.time === undefined || event.time === null) this.reject(malformed('no-time', 'has no time'));
+    else if (Number.isNaN(time)) {
+      this.reject(malformed('bad-time', `has the time ${shown(event.time)}: give epoch milliseconds, ISO text or a Date`));
+    } else if (!hasType) this.reject(malformed('malformed', `has the type ${shown(event.type)}: give a name or a list`));
+    else if (time >= this.sequencer.horizon) this.reject(malformed('malformed', 'has an id that is no text or number'));
+    else this.reject(this.lateness(event, time));
+  }
+
+  private lateness(event: PlainEvent | SourceEvent, time: number): Rejection {
+    const subject = event.id === undefined ? 'An event' : `Event ${String(event.id)}`;
+    const { horizon } = this.sequencer;
+    const message = `${subject} at ${isoText(Math.floor(time))} is late: the stream has reached ${isoText(horizon)}`;
+    return { cause: 'late', message, event };
+  }
+
+  private reject(rejection: Rejection): void {
+    if (!this.options.onReject) throw new RejectionError(rejection);
+    this.options.onReject(rejection);
+  }
+}
+
+function shown(value: unknown): string {
+  return typeof value === 'string' ? JSON.stringify(value) : typeof value === 'object' && value ? 'an object' : String(value);
+}

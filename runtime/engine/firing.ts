@@ -1,0 +1,62 @@
+// From a match or a group to a detection: ONCE, the actions' values, services and made events.
+import type { RulePlan } from '../../compiler/plan.js';
+import type { Key } from '../../values/key.js';
+import type { Value } from '../../values/value.js';
+import { Detection } from './detection.js';
+import { Repeats } from './detection-id.js';
+import type { Entry } from './entry.js';
+import { Pauses } from './once.js';
+import type { Surroundings } from './rule.js';
+import type { RuleContext, Scope } from './runner.js';
+import { type Bindings, lastSlotEvent } from './scope.js';
+
+type ValuesOf = (scope: Scope, last: Entry | null) => Value[];
+
+const NO_VALUES: readonly Value[][] = [];
+
+export class Firing {
+  readonly pauses: Pauses | null;
+  readonly repeats = new Repeats();
+  private readonly plan: RulePlan;
+  private readonly onceKey: ValuesOf | null;
+  private readonly actions: readonly ValuesOf[];
+  private readonly effects: readonly (((values: readonly Value[], detection: Detection) => void) | null)[];
+
+  constructor(
+    private readonly rule: RuleContext,
+    private readonly world: Surroundings,
+    holdKeys: (size: number) => void,
+  ) {
+    const { plan, code } = rule;
+    this.plan = plan;
+    this.pauses = plan.once && new Pauses(plan.once, holdKeys);
+    this.onceKey = plan.once && code.emitter.valuesOf(plan.once.key);
+    this.actions = plan.actions.map((action) => code.emitter.valuesOf(action.values.map(({ expr }) => expr)));
+    this.effects = plan.actions.map((action, index) =>
+      action.kind === 'new'
+        ? (values, detection) => world.make(action, values, detection, index)
+        : world.host.serviceFor(plan.name, action),
+    );
+  }
+
+  fire(scope: Scope, time: number, key: Key, windowEnd: number | null): void {
+    const { plan, actions, effects } = this;
+    const last = lastSlotEvent(plan, scope);
+    if (this.onceKey !== null && !this.pauses?.admits(this.onceKey(scope, last), time)) {
+      this.rule.counts.droppedByOnce++;
+      return;
+    }
+    this.rule.counts.detections++;
+    const values = actions.length === 0 ? NO_VALUES : actions.map((valuesOf) => valuesOf(scope, last));
+    // A window closes once for each group, so nothing there can repeat.
+    const repeat = windowEnd === null ? this.repeats.next(time, key, last) : 0;
+    const match = plan.kind === 'pattern' ? copyOf(scope) : null;
+    const detection = new Detection(plan, time, match, values, windowEnd, key, last, repeat);
+    this.world.detected(detection);
+    for (let i = 0; i < effects.length; i++) effects[i]?.(values[i], detection);
+  }
+}
+
+function copyOf({ slots, collected, merged }: Scope): Bindings {
+  return { slots: slots.slice(), collected: collected.length > 0 ? collected.slice() : collected, merged };
+}

@@ -1,0 +1,99 @@
+// Events of the same types and origin are of one kind, for which dispatch is worked out once.
+import type { Needs } from '../../compiler/analysis/needs.js';
+import type { Action } from '../../compiler/plan.js';
+import type { Path } from '../../values/name.js';
+import type { KnowledgeSource } from '../knowledge/source.js';
+import { Access, type Origin } from './access.js';
+import { MadeType } from './made.js';
+import { Copier } from './plain.js';
+import type { Route } from './route.js';
+
+/** Past this many kinds the table starts afresh, so that a stream of ever new types cannot fill the memory. */
+const MAX_KINDS = 100_000;
+
+export class Kind {
+  readonly route: Route;
+  private ownCopier: Copier | null = null;
+
+  constructor(
+    readonly types: readonly string[],
+    readonly access: Access,
+    private readonly table: KindTable,
+  ) {
+    this.route = table.routeFor(access);
+  }
+
+  get paths(): readonly Path[] {
+    return this.table.needs.pathsFor(this.access.classes);
+  }
+
+  get copier(): Copier {
+    this.ownCopier ??= new Copier(this.paths, this.table.knowledge);
+    return this.ownCopier;
+  }
+}
+
+/** It holds for one schema and one set of live rules. */
+export class KindTable {
+  private readonly plainByType = new Map<string, Kind>();
+  private readonly byName = new Map<string, Kind>();
+  private readonly byTypes = new WeakMap<readonly string[], Kind>();
+  private readonly madeByAction = new Map<Action, { readonly kind: Kind; readonly type: MadeType }>();
+
+  constructor(
+    readonly needs: Needs,
+    readonly knowledge: KnowledgeSource | null,
+    readonly routeFor: (access: Access) => Route,
+  ) {}
+
+  /** Null for what is no type or list of types. */
+  plain(type: unknown): Kind | null {
+    return (typeof type === 'string' && this.plainByType.get(type)) || this.newPlain(type);
+  }
+
+  source(types: readonly string[]): Kind {
+    let kind = this.byTypes.get(types);
+    if (kind === undefined) {
+      kind = this.named('source', types);
+      this.byTypes.set(types, kind);
+    }
+    return kind;
+  }
+
+  made(action: Action): { readonly kind: Kind; readonly type: MadeType } {
+    let made = this.madeByAction.get(action);
+    if (made === undefined) {
+      const type = new MadeType(action, this.knowledge);
+      made = { kind: this.named('made', type.types, type.properties), type };
+      this.madeByAction.set(action, made);
+    }
+    return made;
+  }
+
+  /** The same kind, for one from an earlier table. */
+  again({ access, types }: Kind): Kind {
+    return this.named(access.origin, types);
+  }
+
+  private newPlain(type: unknown): Kind | null {
+    const types: unknown[] = Array.isArray(type) ? [...type] : [type ?? []].flat();
+    if (!types.every((name) => typeof name === 'string')) return null;
+    const kind = this.named('plain', types);
+    if (typeof type === 'string') this.plainByType.set(type, kind);
+    return kind;
+  }
+
+  private named(origin: Origin, types: readonly string[], properties: readonly string[] = []): Kind {
+    const name = JSON.stringify([origin, types, properties]);
+    let kind = this.byName.get(name);
+    if (kind) return kind;
+    if (this.byName.size >= MAX_KINDS) {
+      this.byName.clear();
+      this.plainByType.clear();
+    }
+    const classes = this.knowledge?.classesOf(types, properties) ?? types;
+    kind = new Kind(types, new Access(origin, types, classes, this.knowledge), this);
+    this.byName.set(name, kind);
+    return kind;
+  }
+}

@@ -1,0 +1,163 @@
+// One rule in a running engine: its runner, what stands before and behind that, and its limits.
+import { emitIntake, type EventAccess } from '../../compiler/emit/intake.js';
+import type { CodeCache } from '../../compiler/emit/code.js';
+import type { Action, RulePlan } from '../../compiler/plan.js';
+import type { Key } from '../../values/key.js';
+import type { Limits } from '../../values/limits.js';
+import type { Value } from '../../values/value.js';
+import type { KnowledgeSource } from '../knowledge/source.js';
+import type { Detection } from './detection.js';
+import { type EventId, Roles } from './entry.js';
+import { LimitError } from './errors.js';
+import { Firing } from './firing.js';
+import type { Host } from './host.js';
+import { LatestEvents, Ordinals } from './keyed.js';
+import { ruleCodeFor } from './rule-code.js';
+import type { RuleCode, RuleContext, RuleCounts, Runner, Scope, Shared } from './runner.js';
+import { likenessOf, type SharedStates, type Use } from './sharing.js';
+
+export type Intake = (data: object, id: EventId, time: number, seq: number) => void;
+
+/** The engine, as its rules see it. */
+export interface Surroundings {
+  readonly host: Host;
+  readonly knowledge: KnowledgeSource | null;
+  readonly limits: Limits;
+  readonly cache: CodeCache;
+  readonly clock: { readonly now: number };
+  readonly sharedStates: SharedStates<RunningRule>;
+  /** A state smaller than this is not worth sweeping. */
+  readonly smallestSweep: number;
+  shares(plan: RulePlan): boolean;
+  runnerFor(rule: RuleContext): Runner;
+  setAlarm(rule: RunningRule, instant: number): void;
+  checkMemory(): void;
+  detected(detection: Detection): void;
+  make(action: Action, values: readonly Value[], detection: Detection, index: number): void;
+}
+
+export class RunningRule implements RuleContext {
+  readonly code: RuleCode;
+  readonly counts: RuleCounts;
+  readonly clock: { readonly now: number };
+  readonly firing: Firing;
+  readonly latest: LatestEvents | null;
+  readonly ordinals: Ordinals | null;
+  readonly runner: Runner;
+  readonly noRoles = new Roles([]);
+  /** By leaf: whether an event of its type has come. */
+  readonly typesSeen: boolean[];
+  /** Events without a partition that dispatch has counted for many rules at once. */
+  readonly tallies: { withoutPartition: number }[] = [];
+  /** Its place in rule order. */
+  order = 0;
+  /** The events that have reached it. */
+  events = 0;
+  failure: LimitError | null = null;
+  private readonly uses: Use<RunningRule>[] = [];
+  private budget = 0;
+
+  /** `since` is where in the stream the rule began. Rules share state only if they have seen the same events. */
+  constructor(
+    readonly plan: RulePlan,
+    readonly since: number,
+    private readonly world: Surroundings,
+  ) {
+    const holdKeys = (size: number): void => {
+      if (size > world.limits.heldState) throw LimitError.past(plan.name, 'heldState', world.limits);
+    };
+    const vetoes = plan.kind === 'pattern' ? plan.gaps.map(() => 0) : [];
+    this.counts = { detections: 0, droppedByOnce: 0, withoutPartition: 0, withoutGroup: 0, vetoes };
+    this.clock = world.clock;
+    this.typesSeen = plan.leaves.map(() => false);
+    this.code = ruleCodeFor(plan, world.host, world.knowledge, world.cache);
+    this.firing = new Firing(this, world, holdKeys);
+    this.latest = plan.latest.length > 0 ? new LatestEvents(plan.latest.length, holdKeys) : null;
+    this.ordinals = plan.window?.unit === 'events' ? new Ordinals(holdKeys) : null;
+    this.runner = world.runnerFor(this);
+  }
+
+  setAlarm(instant: number): void {
+    this.world.setAlarm(this, instant);
+  }
+
+  fire(scope: Scope, time: number, key: Key, windowEnd: number | null): void {
+    this.firing.fire(scope, time, key, windowEnd);
+  }
+
+  spend(candidates: number): void {
+    this.budget -= candidates;
+    if (this.budget < 0) throw LimitError.past(this.plan.name, 'candidates', this.world.limits);
+  }
+
+  resetBudget(): void {
+    this.budget = this.world.limits.candidates;
+  }
+
+  hold(size: number): void {
+    if (size <= this.world.limits.heldState) return;
+    this.runner.collect();
+    if (this.size() > this.world.limits.heldState) throw LimitError.past(this.plan.name, 'heldState', this.world.limits);
+  }
+
+  /** Near the limit it sweeps more often, but not so often that sweeping is all it does. */
+  roomAfter(size: number): number {
+    const { limits, smallestSweep } = this.world;
+    this.world.checkMemory();
+    return Math.min(Math.max(size, smallestSweep), Math.max(limits.heldState - size, Math.floor(size / 16)));
+  }
+
+  eventsIn(partition: Key): number {
+    return this.ordinals?.counts.get(partition) ?? 0;
+  }
+
+  share<State>(leaf: number, signature: string, alsoWanted: boolean, create: () => State): Shared<State> {
+    const entries = this.world.shares(this.plan) ? likenessOf(this.plan, this.code.emitter.layout, leaf) : null;
+    const likeness = entries && `${this.since} ${entries} ${signature}`;
+    const use = this.world.sharedStates.use(likeness, this, leaf, alsoWanted, create);
+    this.uses.push(use);
+    return use as Shared<State>;
+  }
+
+  /** The rule and leaf whose filter runs for this leaf: its own, unless another rule feeds it. */
+  feederOf(leaf: number): { readonly owner: RunningRule; readonly leaf: number } {
+    const uses = this.uses.filter((use) => use.leaf === leaf);
+    const isOwn = uses.length === 0 || uses.some((use) => use.feeds || use.alsoWanted);
+    return isOwn ? { owner: this, leaf } : (uses[0].users[0] ?? { owner: this, leaf });
+  }
+
+  /** The leaves that it needs events of this kind for. */
+  leavesFor(access: EventAccess): number[] {
+    return this.plan.leaves.flatMap(({ types }, leaf) => {
+      if (!access.is(types)) return [];
+      this.typesSeen[leaf] = true;
+      return this.feederOf(leaf).owner === this ? [leaf] : [];
+    });
+  }
+
+  intakeFor(access: EventAccess, leaves: readonly number[], counts: object = this.counts): Intake {
+    const { runner, noRoles: roles, ordinals, latest } = this;
+    return emitIntake(this.code.emitter, access, leaves, { runner, counts, roles, ordinals, latest, once: this.firing.pauses });
+  }
+
+  withoutPartition(): number {
+    return this.tallies.reduce((sum, tally) => sum + tally.withoutPartition, this.counts.withoutPartition);
+  }
+
+  /** All that it holds, as the limit counts it. */
+  size(): number {
+    const { events, partialMatches } = this.runner.held();
+    return events + partialMatches;
+  }
+
+  /** The keys that it keeps for `LATEST`, `ONCE` and a counted window. */
+  keys(): number {
+    const maps = [...(this.latest?.byClause ?? []), this.ordinals?.counts, this.firing.pauses?.ends];
+    return maps.reduce((sum, map) => sum + (map?.size ?? 0), 0);
+  }
+
+  stop(failure: LimitError): void {
+    this.failure = failure;
+    for (const use of this.uses) use.leave();
+  }
+}

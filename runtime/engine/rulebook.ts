@@ -1,0 +1,222 @@
+// The running rules together: dispatch, made events and the clock. It takes events that are in order already.
+import TinyQueue from 'tinyqueue';
+import type { Needs } from '../../compiler/analysis/needs.js';
+import { orderRules } from '../../compiler/analysis/order.js';
+import type { CodeCache } from '../../compiler/emit/code.js';
+import type { Action, ProgramPlan, RulePlan } from '../../compiler/plan.js';
+import { CompileError, locate } from '../../grammar/diagnostic.js';
+import type { Limits } from '../../values/limits.js';
+import type { Value } from '../../values/value.js';
+import type { KnowledgeSource } from '../knowledge/source.js';
+import type { Access } from './access.js';
+import type { Detection } from './detection.js';
+import type { EventId } from './entry.js';
+import { LimitError } from './errors.js';
+import { Host } from './host.js';
+import { type Kind, KindTable } from './kinds.js';
+import { Made } from './made.js';
+import { isMemoryShort } from './memory.js';
+import type { HostFunction, StartOptions } from './options.js';
+import { Queue } from './queue.js';
+import { Route } from './route.js';
+import { RunningRule, type Surroundings } from './rule.js';
+import type { RuleContext, Runner } from './runner.js';
+import { SharedStates } from './sharing.js';
+
+/** A compiled program, as an engine needs it. */
+export interface Blueprint {
+  readonly source: string;
+  readonly plan: ProgramPlan;
+  readonly needs: Needs;
+  readonly limits: Limits;
+  readonly functions: Readonly<Record<string, HostFunction>>;
+  /** The rules of another source, compiled with the same options. */
+  rulesIn(source: string): readonly RulePlan[];
+  strategyOf(rule: RulePlan): string;
+  isIndexed(rule: RulePlan): boolean;
+  shares(rule: RulePlan): boolean;
+  runnerFor(rule: RuleContext): Runner;
+}
+
+interface Alarm {
+  readonly instant: number;
+  readonly phase: number;
+  readonly rule: RunningRule;
+}
+
+/** All rules together may keep this much that is of no use, to sweep less often; each may keep the least. */
+const SLACK = { total: 8192, least: 64 };
+const EVENTS_BETWEEN_MEMORY_CHECKS = 1 << 14;
+/** A rule that holds less than this is not what fills the memory. */
+const SMALLEST_CULPRIT = 10_000;
+
+function byDueness(a: Alarm, b: Alarm): number {
+  return a.instant - b.instant || a.phase - b.phase || a.rule.order - b.rule.order;
+}
+
+export class Rulebook implements Surroundings {
+  readonly host: Host;
+  readonly knowledge: KnowledgeSource | null;
+  readonly limits: Limits;
+  readonly cache: CodeCache = new Map();
+  readonly clock = { now: Number.NEGATIVE_INFINITY };
+  readonly sharedStates = new SharedStates<RunningRule>();
+  readonly smallestSweep: number;
+  /** In rule order. */
+  readonly rules: RunningRule[];
+  kinds: KindTable;
+  /** The next instant at which something may be due. */
+  nextDue = Number.POSITIVE_INFINITY;
+  /** The place in the stream of the next event, made or not. */
+  seq = 0;
+  /** Set once a rule has failed with no one to tell. */
+  failure: unknown = null;
+  private alarms = new TinyQueue<Alarm>([], byDueness);
+  private readonly madeEvents = new Queue<{ readonly action: Action; readonly event: Made }>();
+  private readonly rulesByPlan: ReadonlyMap<RulePlan, RunningRule>;
+  private schemaVersion = Number.NaN;
+  private memoryCheckedAt = 0;
+
+  constructor(
+    private readonly blueprint: Blueprint,
+    private readonly options: StartOptions,
+    sinceOf: (plan: RulePlan) => number,
+  ) {
+    const { source, plan, functions } = blueprint;
+    this.host = new Host(source, plan, functions, options);
+    this.knowledge = options.knowledge ?? null;
+    this.limits = blueprint.limits;
+    this.smallestSweep = Math.max(SLACK.least, Math.floor(SLACK.total / plan.rules.length));
+    for (const lookup of plan.lookups) this.knowledge?.queryFor(lookup, plan.prefixes);
+    this.rules = this.inRuleOrder().map((rule) => new RunningRule(rule, sinceOf(rule), this));
+    this.rulesByPlan = new Map(this.rules.map((rule) => [rule.plan, rule]));
+    this.kinds = this.newKinds();
+    this.rewire(this.rules.map((rule) => rule.plan));
+  }
+
+  /** Call before each event if there is knowledge: a new schema changes who sees what, and the order of rules. */
+  followSchema(): void {
+    if (this.knowledge?.schemaVersion !== this.schemaVersion) this.rewire(this.inRuleOrder());
+  }
+
+  deliver(kind: Kind, data: object, id: EventId, time: number): void {
+    this.clock.now = time;
+    kind.route.deliver(data, id, time, this.seq++);
+    if (this.madeEvents.size > 0) this.deliverMade();
+    if ((this.seq & (EVENTS_BETWEEN_MEMORY_CHECKS - 1)) === 0) this.checkMemory();
+  }
+
+  /** Handles all that is due at `nextDue`. */
+  handleInstant(): void {
+    const instant = this.nextDue;
+    this.clock.now = instant - 1;
+    while (this.nextDue === instant && this.alarms.peek()?.phase === 0) {
+      this.ring();
+      this.deliverMade();
+    }
+    this.clock.now = instant;
+    while (this.nextDue === instant) this.ring();
+    this.deliverMade();
+  }
+
+  /** Drops all that cannot matter any more. */
+  collect(): void {
+    for (const rule of this.rules) if (!rule.failure) rule.runner.collect();
+  }
+
+  shares(plan: RulePlan): boolean {
+    return this.blueprint.shares(plan);
+  }
+
+  runnerFor(rule: RuleContext): Runner {
+    return this.blueprint.runnerFor(rule);
+  }
+
+  setAlarm(rule: RunningRule, instant: number): void {
+    this.alarms.push({ instant, phase: rule.runner.phase, rule });
+    if (instant < this.nextDue) this.nextDue = instant;
+  }
+
+  detected(detection: Detection): void {
+    this.host.tell(this.options.onDetection, detection);
+  }
+
+  make(action: Action, values: readonly Value[], detection: Detection, index: number): void {
+    const { kind, type } = this.kinds.made(action);
+    if (!kind.route.isEmpty) this.madeEvents.push({ action, event: new Made(type, values, detection, index) });
+  }
+
+  checkMemory(): void {
+    if (this.seq - this.memoryCheckedAt < EVENTS_BETWEEN_MEMORY_CHECKS / 16) return;
+    this.memoryCheckedAt = this.seq;
+    if (!isMemoryShort()) return;
+    const sizes = this.rules.map((rule) => ({ rule, size: rule.failure ? 0 : rule.size() + rule.keys() }));
+    const [{ rule, size }] = sizes.sort((a, b) => b.size - a.size);
+    const total = sizes.reduce((sum, other) => sum + other.size, 0);
+    if (total >= SMALLEST_CULPRIT) this.fail(rule, LimitError.outOfMemory(rule.plan.name, size));
+  }
+
+  private ring(): void {
+    const { rule, instant } = this.alarms.pop() as Alarm;
+    this.nextDue = this.alarms.peek()?.instant ?? Number.POSITIVE_INFINITY;
+    if (rule.failure) return;
+    try {
+      rule.resetBudget();
+      rule.runner.wake(instant);
+    } catch (error) {
+      this.fail(rule, error);
+    }
+  }
+
+  private deliverMade(): void {
+    for (let made = this.madeEvents.shift(); made !== undefined; made = this.madeEvents.shift()) {
+      const { action, event } = made;
+      this.kinds.made(action).kind.route.deliver(event, event.id, event.time, this.seq++);
+    }
+  }
+
+  private fail(rule: RunningRule, error: unknown): void {
+    const { onRuleFailure } = this.options;
+    if (rule.failure) return;
+    if (!(error instanceof LimitError && onRuleFailure)) {
+      this.failure ??= error;
+      throw error;
+    }
+    rule.stop(error);
+    this.kinds = this.newKinds();
+    this.host.tell(onRuleFailure, error);
+  }
+
+  private inRuleOrder(): readonly RulePlan[] {
+    const { knowledge } = this;
+    const { source, plan } = this.blueprint;
+    if (!knowledge) return plan.rules;
+    const { order, circle } = orderRules(plan.rules, (term) => knowledge.classesOf([term], []));
+    if (!circle) return order;
+    const names = [...circle, circle[0]].map((rule) => rule.name).join(' -> ');
+    const message = `With the classes in the knowledge, these rules could feed each other in a circle: ${names}`;
+    throw new CompileError(source, locate(source, [{ severity: 'error', code: 'rule-circle', message, span: circle[0].span }]));
+  }
+
+  private rewire(order: readonly RulePlan[]): void {
+    this.schemaVersion = this.knowledge?.schemaVersion ?? 0;
+    for (const [place, plan] of order.entries()) (this.rulesByPlan.get(plan) as RunningRule).order = place;
+    this.rules.sort((a, b) => a.order - b.order);
+    this.alarms = new TinyQueue(this.alarms.data, byDueness);
+    this.kinds = this.newKinds();
+  }
+
+  private newKinds(): KindTable {
+    return new KindTable(this.blueprint.needs, this.knowledge, (access) => this.routeFor(access));
+  }
+
+  private routeFor(access: Access): Route {
+    const rules = this.blueprint.needs
+      .rulesFor(access.classes)
+      .flatMap((plan) => this.rulesByPlan.get(plan) ?? [])
+      .filter((rule) => rule.failure === null)
+      .sort((a, b) => a.order - b.order);
+    const isIndexed = (rule: RunningRule): boolean => this.blueprint.isIndexed(rule.plan);
+    return new Route(rules, access, isIndexed, (rule, error) => this.fail(rule, error));
+  }
+}

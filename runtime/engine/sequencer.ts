@@ -1,0 +1,131 @@
+// Puts events in order and moves the clock. Calls from inside a callback wait until the engine can take them.
+import TinyQueue from 'tinyqueue';
+import type { SourceEvent } from '../event.js';
+import type { EventId } from './entry.js';
+import type { Kind } from './kinds.js';
+import type { Rulebook } from './rulebook.js';
+
+export interface Waiting {
+  readonly event: SourceEvent;
+  readonly time: number;
+  readonly arrival: number;
+}
+
+function byTime(a: Waiting, b: Waiting): number {
+  return a.time - b.time || a.arrival - b.arrival;
+}
+
+export class Sequencer {
+  readonly waiting = new TinyQueue<Waiting>([], byTime);
+  /** The number of input events so far. */
+  arrivals = 0;
+  /** The latest time of any input event. */
+  latest = Number.NEGATIVE_INFINITY;
+  /** All that is due up to here has been handled, or is being. */
+  settled = Number.NEGATIVE_INFINITY;
+  hasBegun = false;
+  isBusy = false;
+  /** How far a callback has asked the clock to run. */
+  private requested = Number.NEGATIVE_INFINITY;
+
+  constructor(
+    private readonly book: Rulebook,
+    private readonly maxDelay: number,
+  ) {}
+
+  /** The earliest time that an event may still have. */
+  get horizon(): number {
+    return this.isBusy ? this.settled : Math.max(this.settled, Math.floor(this.latest - this.maxDelay));
+  }
+
+  /** Whether an event can go to the rules at once, so that it need not be copied. */
+  get isClear(): boolean {
+    return this.maxDelay === 0 && !this.isBusy && this.waiting.length === 0;
+  }
+
+  pass(kind: Kind, data: object, id: EventId, time: number): void {
+    const { book } = this;
+    this.arrivals++;
+    this.latest = time;
+    this.isBusy = true;
+    try {
+      let current = kind;
+      if (time >= book.nextDue || !this.hasBegun) {
+        const { kinds } = book;
+        this.runUntil(time, true);
+        if (book.kinds !== kinds) current = book.kinds.again(kind);
+      }
+      this.settled = time;
+      book.deliver(current, data, id, time);
+      if (this.waiting.length > 0 || this.requested > time) this.catchUp();
+    } finally {
+      this.isBusy = false;
+    }
+    if (book.host.errors !== null) book.host.throwDeferred();
+  }
+
+  hold(event: SourceEvent): void {
+    this.waiting.push({ event, time: event.time, arrival: this.arrivals++ });
+    if (event.time > this.latest) this.latest = event.time;
+    this.run();
+  }
+
+  /** Infinity runs the clock on only for as long as something is due. */
+  advanceTo(time: number): void {
+    if (time > this.requested) this.requested = time;
+    this.run();
+  }
+
+  private run(): void {
+    if (this.isBusy) return;
+    this.isBusy = true;
+    try {
+      this.catchUp();
+    } finally {
+      this.isBusy = false;
+    }
+    if (this.book.host.errors !== null) this.book.host.throwDeferred();
+  }
+
+  private catchUp(): void {
+    let reached = Number.NEGATIVE_INFINITY;
+    for (let goal = this.goal(); goal > reached || (this.waiting.peek()?.time ?? Number.NaN) <= goal; goal = this.goal()) {
+      this.runUntil(goal, goal === this.requested);
+      reached = goal;
+    }
+    this.requested = Number.NEGATIVE_INFINITY;
+  }
+
+  private goal(): number {
+    return Math.max(this.requested, this.latest - this.maxDelay, this.settled);
+  }
+
+  /** `begins`: the stream starts here unless an event comes first. Merely outwaiting `maxDelay` does not start it. */
+  private runUntil(limit: number, begins: boolean): void {
+    const { book, waiting } = this;
+    for (;;) {
+      const next = waiting.peek();
+      const isReady = next !== undefined && next.time <= limit;
+      const until = Math.floor(isReady ? next.time : limit);
+      if (!this.hasBegun && (isReady || begins) && Number.isFinite(until)) this.begin(until);
+      if (book.nextDue <= until && Number.isFinite(book.nextDue)) {
+        this.settled = book.nextDue;
+        book.handleInstant();
+      } else if (isReady) {
+        waiting.pop();
+        this.settled = until;
+        book.deliver(book.kinds.source(next.event.types), next.event, next.event.id, until);
+      } else break;
+    }
+    if (this.hasBegun && Number.isFinite(limit) && limit > this.settled) {
+      this.settled = Math.floor(limit);
+      book.clock.now = this.settled;
+    }
+  }
+
+  private begin(time: number): void {
+    this.hasBegun = true;
+    this.book.clock.now = time;
+    for (const { runner } of this.book.rules) runner.begin(time);
+  }
+}

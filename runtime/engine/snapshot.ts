@@ -1,0 +1,163 @@
+// An engine's state as plain JSON: for each rule what it holds, whatever its strategy, and the stream's position.
+import { pathName } from '../../compiler/emit/layout.js';
+import type { RulePlan } from '../../compiler/plan.js';
+import type { Key } from '../../values/key.js';
+import type { Value } from '../../values/value.js';
+import type { Unfinished } from '../event.js';
+import type { Entry } from './entry.js';
+import { CopiedEvent } from './plain.js';
+import type { RunningRule } from './rule.js';
+import type { Blueprint, Rulebook } from './rulebook.js';
+import type { RuleCounts, SavedRunner } from './runner.js';
+import { columnNamesOf, Decoder, encode, type Json } from './saved-data.js';
+import type { Sequencer, Waiting } from './sequencer.js';
+
+/** Every later release reads this version. A change of the format raises it and adds a migration. */
+export const SNAPSHOT_VERSION = 1;
+
+export interface Snapshot {
+  readonly format: 'cepra-snapshot';
+  readonly version: number;
+  /** The rules that were running. Each is compiled again to tell whether a rule is still the same. */
+  readonly source: string;
+  readonly stream: Json;
+  readonly rules: readonly RuleSnapshot[];
+}
+
+interface RuleSnapshot {
+  readonly name: string;
+  readonly mode: string | null;
+  readonly since: number;
+  readonly columns: readonly string[];
+  readonly state: Json;
+}
+
+interface StreamState {
+  readonly seq: number;
+  readonly arrivals: number;
+  readonly latest: number;
+  readonly settled: number;
+  readonly hasBegun: boolean;
+  readonly waiting: readonly WaitingEvent[];
+}
+
+interface WaitingEvent {
+  readonly id: string | number;
+  readonly types: readonly string[];
+  readonly time: number;
+  readonly arrival: number;
+  readonly isNode: boolean;
+  readonly isGraph: boolean;
+  readonly values: readonly (readonly [string, Value | Unfinished])[];
+}
+
+interface RuleState {
+  readonly runner: SavedRunner;
+  readonly counts: Omit<RuleCounts, 'vetoes'>;
+  readonly latest: readonly (readonly [Key, Entry])[][];
+  readonly ordinals: readonly (readonly [Key, number])[];
+  readonly pauses: readonly (readonly [Key, number])[];
+  readonly repeats: { readonly time: number; readonly counts: [string, number][] };
+}
+
+function modeOf(plan: RulePlan): string | null {
+  return plan.kind === 'pattern' ? plan.mode : null;
+}
+
+/** What makes a rule the same rule: its Plan, without where and how it is written. Its mode is kept beside that. */
+export function identityOf(plan: RulePlan): string {
+  const isSpelling = (field: string): boolean => ['span', 'text', 'id', 'mode'].includes(field);
+  return JSON.stringify(plan, (field, value) => (isSpelling(field) ? undefined : value));
+}
+
+function saveWaiting(book: Rulebook, { event, time, arrival }: Waiting): WaitingEvent {
+  const { types, isNode, isGraph } = event;
+  const values = book.kinds.source(types).paths.map((path) => [pathName(path), event.read(path)] as const);
+  return { id: typeof event.id === 'number' ? event.id : String(event.id), types, time, arrival, isNode, isGraph, values };
+}
+
+function saveRule(rule: RunningRule): RuleSnapshot {
+  const { plan, firing } = rule;
+  const { detections, droppedByOnce, withoutGroup } = rule.counts;
+  const state: RuleState = {
+    runner: rule.runner.save(),
+    counts: { detections, droppedByOnce, withoutGroup, withoutPartition: rule.withoutPartition() },
+    latest: rule.latest?.byClause.map((events) => [...events] as [Key, Entry][]) ?? [],
+    ordinals: [...(rule.ordinals?.counts ?? [])],
+    pauses: [...(firing.pauses?.ends ?? [])] as [Key, number][],
+    repeats: { time: firing.repeats.time, counts: [...firing.repeats.settle()] },
+  };
+  const columns = columnNamesOf(rule.code.emitter.layout);
+  return { name: plan.name, mode: modeOf(plan), since: rule.since, columns, state: encode(state) };
+}
+
+/** A rule that has failed is left out, and so starts afresh when the snapshot is restored. */
+export function takeSnapshot(book: Rulebook, sequencer: Sequencer, { source }: Blueprint): Snapshot {
+  const { arrivals, latest, settled, hasBegun } = sequencer;
+  const waiting = sequencer.waiting.data.map((held) => saveWaiting(book, held));
+  const stream: StreamState = { seq: book.seq, arrivals, latest, settled, hasBegun, waiting };
+  const rules = book.rules.filter((rule) => !rule.failure).map(saveRule);
+  return { format: 'cepra-snapshot', version: SNAPSHOT_VERSION, source, stream: encode(stream), rules };
+}
+
+export class Restoration {
+  private readonly stream: StreamState;
+  private readonly saved = new Map<RulePlan, RuleSnapshot>();
+
+  constructor(
+    snapshot: Snapshot,
+    private readonly blueprint: Blueprint,
+  ) {
+    if (snapshot.format !== 'cepra-snapshot') throw new TypeError('This is not a snapshot that engine.snapshot() made');
+    if (snapshot.version !== SNAPSHOT_VERSION) {
+      throw new TypeError(`The snapshot has format version ${snapshot.version}, which needs a newer release of Cepra`);
+    }
+    this.stream = new Decoder().decode(snapshot.stream);
+    const isUnedited = snapshot.source === blueprint.source;
+    const earlier = new Map((isUnedited ? [] : blueprint.rulesIn(snapshot.source)).map((plan) => [plan.name, plan]));
+    const byName = new Map(snapshot.rules.map((rule) => [rule.name, rule]));
+    for (const plan of blueprint.plan.rules) {
+      const rule = byName.get(plan.name);
+      const before = earlier.get(plan.name);
+      const isSame = isUnedited || (before !== undefined && identityOf(before) === identityOf(plan));
+      if (rule?.mode === modeOf(plan) && isSame) this.saved.set(plan, rule);
+    }
+  }
+
+  sinceOf(plan: RulePlan): number {
+    return this.saved.get(plan)?.since ?? this.stream.seq;
+  }
+
+  apply(book: Rulebook, sequencer: Sequencer): void {
+    const { seq, arrivals, latest, settled, hasBegun, waiting } = this.stream;
+    Object.assign(sequencer, { arrivals, latest, settled, hasBegun });
+    book.seq = seq;
+    book.clock.now = settled;
+    const idsByName = new Map(this.blueprint.plan.paths.map((path) => [pathName(path), path.id]));
+    for (const { id, types, time, arrival, isNode, isGraph, values } of waiting) {
+      const places: number[] = [];
+      for (const [place, [name]] of values.entries()) places[idsByName.get(name) ?? -1] = place;
+      const read = values.map(([, value]) => value);
+      sequencer.waiting.push({ event: new CopiedEvent(id, types, time, isNode, isGraph, places, read), time, arrival });
+    }
+    for (const rule of book.rules) {
+      const saved = this.saved.get(rule.plan);
+      if (saved) restoreRule(rule, saved, hasBegun);
+      else if (hasBegun) rule.runner.begin(settled);
+    }
+  }
+}
+
+function restoreRule(rule: RunningRule, { columns, state }: RuleSnapshot, hasBegun: boolean): void {
+  const decoder = new Decoder(rule.code.emitter.layout, columns, rule.noRoles);
+  const { runner, counts, latest, ordinals, pauses, repeats } = decoder.decode<RuleState>(state);
+  Object.assign(rule.counts, counts);
+  for (const [clause, events] of latest.entries()) {
+    for (const [key, entry] of events) rule.latest?.set(clause, key, entry);
+  }
+  for (const [partition, count] of ordinals) rule.ordinals?.counts.set(partition, count);
+  for (const [key, end] of pauses) rule.firing.pauses?.ends.set(key, end);
+  rule.firing.repeats.restore(repeats.time, repeats.counts);
+  rule.resetBudget();
+  if (hasBegun) rule.runner.restore(runner);
+}

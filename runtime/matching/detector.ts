@@ -1,0 +1,48 @@
+// What a detection strategy implements. Deadlines, gaps, selection and consumption are done for it.
+import type { CommonKey } from '../../compiler/analysis/keys.js';
+import type { Edge } from '../../compiler/analysis/triggers.js';
+import type { Gap, PatternPlan } from '../../compiler/plan.js';
+import type { Entry } from '../engine/entry.js';
+import type { Held, RuleContext } from '../engine/runner.js';
+import type { IsExpired } from './buffer.js';
+import type { Fit } from './fit.js';
+import type { GapWatch } from './gaps.js';
+import type { Selection } from './selection.js';
+
+export interface DetectorContext {
+  readonly rule: RuleContext<PatternPlan>;
+  readonly key: CommonKey;
+  readonly fit: Fit;
+  readonly selection: Selection;
+  /** By gap; null for those that the detector sees to itself. */
+  readonly watches: readonly (GapWatch | null)[];
+  /** Says that the state has grown by this much, beyond the one that each event counts for. It brings `sweep` nearer. */
+  grow(amount: number): void;
+}
+
+/** Tells what no trigger to come can use: by a slot's event, and by a gap's, which may be needed for longer. */
+export interface Expiry {
+  readonly ofSlot: IsExpired;
+  ofGap(gap: Gap): IsExpired;
+}
+
+export interface Detector {
+  /** Takes each event once, before any search for it. It fires nothing, so saved events can be replayed through it. */
+  add(entry: Entry): void;
+  /**
+   * Offers the selection the matches that have this event at this edge: at least those that the mode demands
+   * (`demandOf`). For a deadline, later events have been added by then.
+   */
+  search(anchor: Entry, edge: Edge): void;
+  /** Drops what has expired, been consumed or otherwise cannot matter. Called each time the state has doubled. */
+  sweep(expiry: Expiry): void;
+  held(): Held;
+  /** Names each event that it holds, with each leaf that it holds it for. */
+  retained(keep: (entry: Entry, leaf: number) => void): void;
+}
+
+export interface DetectorKind {
+  /** The gaps that it sees to itself, which the selection then neither stores events for nor checks. */
+  ownGaps?(plan: PatternPlan, key: CommonKey): readonly number[];
+  create(context: DetectorContext): Detector;
+}

@@ -1,0 +1,210 @@
+// What `NOT`s and collectors see between a match's slots.
+import { type CommonKey, gapLinks } from '../../compiler/analysis/keys.js';
+import { triggersOf } from '../../compiler/analysis/triggers.js';
+import { slotsOf } from '../../compiler/analysis/walk.js';
+import type { Gap, Negation, Pattern, PatternPlan } from '../../compiler/plan.js';
+import type { Key } from '../../values/key.js';
+import type { Bound, Entry } from '../engine/entry.js';
+import type { RuleContext, Scope } from '../engine/runner.js';
+import { EventBuffer, type IsExpired, isUnconsumed } from './buffer.js';
+import type { Fit } from './fit.js';
+import type { Lane } from './lane.js';
+import { OrderedSearch, type Range } from './ordered-search.js';
+
+/** A match's ends, and the slot of the last. */
+export interface Extent {
+  readonly first: Entry;
+  readonly last: Entry;
+  readonly lastSlot: number;
+}
+
+/** Reads a key from a match, given any one of its bound slots. */
+export type MatchKey = (scope: Scope, slot: number) => Key | null;
+
+export function isInUse(gap: Gap, slots: Bound): boolean {
+  return gap.scope === null || gap.scope.some((slot) => slots[slot] !== null);
+}
+
+/** The events of one of a gap's leaves. */
+interface Source {
+  readonly leaf: number;
+  readonly buffer: EventBuffer;
+  /** The key to look under. */
+  readonly probe: MatchKey;
+}
+
+/** Whether the gap stands in sequences alone, so that no slot's event can lie in it. */
+function isInLine(pattern: Pattern, gap: number): boolean {
+  if (pattern.kind === 'gap') return pattern.gap === gap;
+  return pattern.kind === 'sequence' && pattern.operands.some((operand) => isInLine(operand, gap));
+}
+
+export class GapWatch {
+  readonly gap: Gap;
+  readonly sources: readonly Source[];
+  /** Only a key's last event can matter: nothing narrows this `NOT`, and it ends at the trigger. */
+  readonly keepsLastOnly: boolean;
+  /** No check reads anything but its own slot, or the key that all slots share. */
+  readonly isUnconditional: boolean;
+  private readonly test: ((scope: Scope) => boolean) | null;
+  private readonly matchSlots: readonly number[];
+  private readonly inner: { readonly search: OrderedSearch; readonly scope: Scope } | null;
+  private extent: Extent | null = null;
+
+  constructor(
+    private readonly rule: RuleContext<PatternPlan>,
+    private readonly index: number,
+    key: CommonKey,
+    private readonly fit: Fit,
+    commonKeyOf: MatchKey,
+  ) {
+    const { plan, code } = rule;
+    const gap = plan.gaps[index];
+    this.gap = gap;
+    this.matchSlots = slotsOf(plan.pattern);
+    const hashed = new Set(key.implied);
+    this.sources = [...new Set(gap.slots.map((slot) => plan.slots[slot].leaf))].map((leaf) => {
+      const common = key.size > 0 ? key.byLeaf[leaf] : null;
+      if (common) return { leaf, buffer: new EventBuffer(code.keyOf(common)), probe: commonKeyOf };
+      const links = gapLinks(plan, gap, plan.leaves[leaf].slots[0]);
+      for (const link of links) hashed.add(link.check);
+      const buffer = new EventBuffer(code.keyOf(links.map((link) => link.own.expr)));
+      return { leaf, buffer, probe: code.emitter.probeOf(links.map((link) => link.outer.expr)) };
+    });
+    const checks = gap.checks.filter((check) => !hashed.has(check));
+    const isSingle = gap.slots.length === 1;
+    this.test = isSingle && checks.length > 0 ? code.test(checks) : null;
+    this.isUnconditional = isSingle && gap.checks.every((check) => key.implied.has(check));
+    const { onArrival } = triggersOf(plan);
+    const endsAtTrigger = gap.before.length === 0 || (gap.before.length === 1 && onArrival.includes(gap.before[0]));
+    const isPlain = gap.kind === 'not' && isSingle && checks.length === 0;
+    this.keepsLastOnly = isPlain && endsAtTrigger && isInLine(plan.pattern, index);
+    this.inner = gap.kind === 'not' && !isSingle ? this.innerSearch(gap, checks) : null;
+  }
+
+  add(entry: Entry, leaf: number): void {
+    for (const source of this.sources) {
+      if (source.leaf !== leaf) continue;
+      if (this.keepsLastOnly) source.buffer.replace(entry);
+      else source.buffer.add(entry);
+    }
+  }
+
+  /** Whether the match passes. A collector leaves its events in the scope. */
+  holds(scope: Scope, extent: Extent): boolean {
+    const { gap } = this;
+    if (this.inner) return !this.hasInnerMatch(scope, extent);
+    const range = this.rangeOf(this.sources[0], scope, extent);
+    if (gap.kind === 'not') {
+      return !range || this.find(scope, range.lane, range.end - 1, range.start - 1, extent) === null;
+    }
+    const members: Entry[] = [];
+    if (range) {
+      this.rule.spend(range.end - range.start);
+      for (let i = range.start; i < range.end; i++) {
+        const entry = range.lane.items[i];
+        if (entry.consumed) range.lane.skipped++;
+        else if (this.counts(scope, entry, extent)) members.push(entry);
+      }
+    }
+    scope.collected[this.index] = members;
+    return members.length >= gap.atLeast;
+  }
+
+  /** For a one-slot `NOT` between neighbours: where the first forbidding event after `seq` is, or infinity. */
+  firstHit(scope: Scope, boundSlot: number, seq: number): number {
+    const lane = this.laneOf(this.sources[0], scope, boundSlot);
+    const hit = lane ? this.find(scope, lane, lane.after(seq), lane.items.length, null) : null;
+    return hit ? hit.seq : Number.POSITIVE_INFINITY;
+  }
+
+  /** Likewise the last one before `seq`, or -1. */
+  lastHit(scope: Scope, boundSlot: number, seq: number): number {
+    const lane = this.laneOf(this.sources[0], scope, boundSlot);
+    const hit = lane ? this.find(scope, lane, lane.before(seq) - 1, lane.head - 1, null) : null;
+    if (!hit) return -1;
+    this.rule.counts.vetoes[this.index]++;
+    return hit.seq;
+  }
+
+  sweep(isExpired: IsExpired): void {
+    for (const { buffer } of this.sources) buffer.sweep(isExpired, this.gap.kind === 'collect' ? isUnconsumed : null);
+  }
+
+  private laneOf(source: Source, scope: Scope, boundSlot: number): Lane | undefined {
+    return source.buffer.get(source.probe(scope, boundSlot));
+  }
+
+  /** What arrived after the match's last slot fits with it, or its deadline would have passed. */
+  private rangeOf(source: Source, scope: Scope, { last, lastSlot }: Extent): Range | null {
+    const lane = this.laneOf(source, scope, lastSlot);
+    if (!lane) return null;
+    const { gap, fit } = this;
+    let after = -1;
+    for (const slot of gap.after) after = Math.max(after, scope.slots[slot]?.seq ?? -1);
+    let end = lane.items.length;
+    for (const slot of gap.before) {
+      const entry = scope.slots[slot];
+      if (entry) end = Math.min(end, lane.before(entry.seq));
+    }
+    const start = after >= 0 ? lane.after(after) : lane.from(fit.earliest(fit.positionOf(last)), fit.isCounted);
+    return start < end ? { lane, start, end } : null;
+  }
+
+  /** The first event that counts, going from one index towards another, which is left out. */
+  private find(scope: Scope, lane: Lane, from: number, to: number, extent: Extent | null): Entry | null {
+    for (let i = from; i !== to; i += from < to ? 1 : -1) {
+      if (this.counts(scope, lane.items[i], extent)) return lane.items[i];
+      this.rule.spend(1);
+    }
+    return null;
+  }
+
+  private counts(scope: Scope, entry: Entry, extent: Extent | null): boolean {
+    if (extent && this.isInSlot(entry, scope.slots, extent)) return false;
+    if (!this.test) return true;
+    const [slot] = this.gap.slots;
+    scope.slots[slot] = entry;
+    const passes = this.test(scope);
+    scope.slots[slot] = null;
+    return passes;
+  }
+
+  private isInSlot({ seq }: Entry, slots: Bound, { first, last }: Extent): boolean {
+    return seq >= first.seq && seq <= last.seq && this.matchSlots.some((slot) => slots[slot]?.seq === seq);
+  }
+
+  private innerSearch(gap: Negation, checks: Gap['checks']): { search: OrderedSearch; scope: Scope } {
+    const scope = this.rule.code.newScope();
+    const fitsAsAWhole = (): boolean => {
+      let { first, last } = this.extent as Extent;
+      for (const slot of gap.slots) {
+        const entry = scope.slots[slot];
+        if (entry && entry.seq < first.seq) first = entry;
+        if (entry && entry.seq > last.seq) last = entry;
+      }
+      return this.fit.fits(first, last);
+    };
+    const search = new OrderedSearch(this.rule, scope, {
+      pattern: gap.pattern,
+      checks,
+      backwards: false,
+      demand: 'onePerEvent',
+      isTaken: (entry) => this.isInSlot(entry, scope.slots, this.extent as Extent),
+      accepts: () => gap.wait !== null || fitsAsAWhole(),
+    });
+    return { search, scope };
+  }
+
+  private hasInnerMatch(outer: Scope, extent: Extent): boolean {
+    const { search, scope } = this.inner as NonNullable<GapWatch['inner']>;
+    for (const slot of this.matchSlots) scope.slots[slot] = outer.slots[slot];
+    this.extent = extent;
+    const ranges: (Range | null)[] = [];
+    for (const source of this.sources) {
+      const range = this.rangeOf(source, scope, extent);
+      for (const slot of this.rule.plan.leaves[source.leaf].slots) ranges[slot] = range;
+    }
+    return search.run(ranges);
+  }
+}

@@ -1,0 +1,94 @@
+import type { Entry } from '../engine/entry.js';
+
+/** One key's events, in stream order. Those before `head` are gone; `retain` frees them in bulk. */
+export class Lane {
+  head = 0;
+  /** Consumed events that searches have stepped over since the last `retain`. */
+  skipped = 0;
+
+  constructor(readonly items: Entry[]) {}
+
+  get size(): number {
+    return this.items.length - this.head;
+  }
+
+  /** The index of the first event after this place in the stream. */
+  after(seq: number): number {
+    const { items } = this;
+    let low = this.head;
+    let high = items.length;
+    if (low === high || items[high - 1].seq <= seq) return high;
+    if (items[low].seq > seq) return low;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (items[middle].seq > seq) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  }
+
+  /** The index past the last event before this place in the stream. */
+  before(seq: number): number {
+    return this.after(seq - 1);
+  }
+
+  /** The index of the first event at or after this position in a window. */
+  from(position: number, isCounted: boolean): number {
+    const { items } = this;
+    let low = this.head;
+    let high = items.length;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((isCounted ? items[middle].ordinal : items[middle].time) >= position) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  }
+
+  dropBefore(position: number, isCounted: boolean): void {
+    const { items } = this;
+    let { head } = this;
+    while (head < items.length && (isCounted ? items[head].ordinal : items[head].time) < position) head++;
+    this.head = head;
+  }
+
+  dropThrough(seq: number): void {
+    while (this.head < this.items.length && this.items[this.head].seq <= seq) this.head++;
+  }
+
+  dropLeadingConsumed(): void {
+    while (this.head < this.items.length && this.items[this.head].consumed) this.head++;
+  }
+
+  /** Frees what is gone and, with `keep`, all that it refuses. */
+  retain(keep: ((entry: Entry) => boolean) | null): void {
+    const { items } = this;
+    if (keep === null && this.head === 0) return;
+    let kept = 0;
+    for (let i = this.head; i < items.length; i++) {
+      if (keep === null || keep(items[i])) items[kept++] = items[i];
+    }
+    // Setting `length` leaves generated machine code for the runtime; popping does not.
+    while (items.length > kept) items.pop();
+    this.head = 0;
+    this.skipped = 0;
+  }
+
+  entries(): Entry[] {
+    return this.items.slice(this.head);
+  }
+}
+
+/** A lane that knows bounds on one measure of its events. They are never too narrow. */
+export class MeasuredLane extends Lane {
+  lowest = Number.POSITIVE_INFINITY;
+  highest = Number.NEGATIVE_INFINITY;
+
+  widen(measure: unknown): void {
+    if (measure === null) return;
+    // Text and times may compare in ways that no number bounds.
+    const isNumber = typeof measure === 'number';
+    this.lowest = isNumber ? Math.min(this.lowest, measure) : Number.NEGATIVE_INFINITY;
+    this.highest = isNumber ? Math.max(this.highest, measure) : Number.POSITIVE_INFINITY;
+  }
+}

@@ -1,0 +1,212 @@
+// Binds a pattern's slots in time order where `AND` and `OR` leave that order open.
+import type { Demand } from '../../compiler/analysis/triggers.js';
+import { joinsOf, requiredSlots, signatureOf, slotsOf } from '../../compiler/analysis/walk.js';
+import type { Check, Pattern, PatternPlan } from '../../compiler/plan.js';
+import type { Entry } from '../engine/entry.js';
+import type { RuleContext, Scope } from '../engine/runner.js';
+import type { Lane } from './lane.js';
+
+/** The events that a slot may take: `lane.items[start]` up to `end`. */
+export interface Range {
+  readonly lane: Lane;
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface SearchGoal {
+  readonly pattern: Pattern;
+  readonly checks: readonly Check[];
+  readonly backwards: boolean;
+  readonly demand: Demand;
+  /** Whether an event is not to be had. */
+  isTaken(entry: Entry, lane: Lane): boolean;
+  /** Judges a match, which stands in the scope. */
+  accepts(): boolean;
+}
+
+interface Cursor {
+  readonly slot: number;
+  readonly range: Range;
+  index: number;
+}
+
+export class OrderedSearch {
+  private readonly tests: ((scope: Scope) => boolean)[] = [];
+  private readonly alwaysRequired: readonly number[];
+  private required: readonly number[] = [];
+  private readonly members = new Map<Pattern, readonly number[]>();
+  /** By slot: the slot just like it that takes an event first, since swapping the two changes nothing. */
+  private readonly twins: number[] = [];
+  private readonly direction: 1 | -1;
+  private ranges: readonly (Range | null)[] = [];
+  private offers = 0;
+
+  constructor(
+    private readonly rule: RuleContext<PatternPlan>,
+    private readonly scope: Scope,
+    private readonly goal: SearchGoal,
+  ) {
+    this.direction = goal.backwards ? -1 : 1;
+    this.alwaysRequired = requiredSlots(goal.pattern);
+    const checksBySlot: Check[][] = [];
+    for (const check of goal.checks) {
+      for (const slot of check.slots) if (!checksBySlot[slot]?.push(check)) checksBySlot[slot] = [check];
+    }
+    for (const slot of slotsOf(goal.pattern)) {
+      if (checksBySlot[slot]) this.tests[slot] = rule.code.test(checksBySlot[slot]);
+    }
+    this.survey(goal.pattern);
+  }
+
+  /**
+   * Tells whether a match was accepted. Slots that are bound already stay so, and `ranges` has the others' events, by
+   * slot. With `using`, only matches that bind that slot count.
+   */
+  run(ranges: readonly (Range | null)[], using?: number): boolean {
+    this.required = using === undefined ? this.alwaysRequired : requiredSlots(this.goal.pattern, [using]);
+    this.ranges = ranges;
+    return this.hasEnoughEvents() && this.extend(this.goal.backwards ? Number.POSITIVE_INFINITY : -1, true);
+  }
+
+  private survey(pattern: Pattern): void {
+    if (pattern.kind === 'slot' || pattern.kind === 'gap') return;
+    for (const operand of pattern.operands) {
+      if (pattern.kind === 'or') this.members.set(operand, slotsOf(operand));
+      this.survey(operand);
+    }
+    const { demand, backwards } = this.goal;
+    if (pattern.kind !== 'and' || demand === 'all' || demand === 'onePerEvent') return;
+    const { plan } = this.rule;
+    const joined = new Set(joinsOf(plan).flatMap((check) => check.slots));
+    const previous = new Map<string, number>();
+    for (const operand of backwards ? pattern.operands.toReversed() : pattern.operands) {
+      if (operand.kind !== 'slot' || joined.has(operand.slot)) continue;
+      const { types, filter } = plan.leaves[plan.slots[operand.slot].leaf];
+      const likeness = JSON.stringify([types, filter.map(({ expr }) => signatureOf(expr))]);
+      const twin = previous.get(likeness);
+      if (twin !== undefined) this.twins[operand.slot] = twin;
+      previous.set(likeness, operand.slot);
+    }
+  }
+
+  /** Spares `A{100}` a search while there are only 99. */
+  private hasEnoughEvents(): boolean {
+    let needed = 0;
+    let lane: Lane | null = null;
+    for (const slot of this.required) {
+      if (this.scope.slots[slot] !== null) continue;
+      const range = this.ranges[slot];
+      if (!range) return false;
+      needed = range.lane === lane ? needed + 1 : 1;
+      lane = range.lane;
+      if (needed > lane.size) return false;
+    }
+    return true;
+  }
+
+  /** Adds the slots that may take the next event, and tells whether the pattern needs none. */
+  private addOpenSlots(pattern: Pattern, open: number[]): boolean {
+    const { slots } = this.scope;
+    if (pattern.kind === 'gap') return true;
+    if (pattern.kind === 'slot') {
+      const twin = this.twins[pattern.slot];
+      if (slots[pattern.slot] === null && (twin === undefined || slots[twin] !== null)) open.push(pattern.slot);
+      return slots[pattern.slot] !== null;
+    }
+    const { operands } = pattern;
+    if (pattern.kind === 'sequence') {
+      const lastIndex = operands.length - 1;
+      return operands.every((_, i) => this.addOpenSlots(operands[this.goal.backwards ? lastIndex - i : i], open));
+    }
+    if (pattern.kind === 'or') {
+      const chosen = operands.find((operand) => this.members.get(operand)?.some((slot) => slots[slot] !== null));
+      if (chosen) return this.addOpenSlots(chosen, open);
+    }
+    let isComplete = true;
+    for (const operand of operands) isComplete = this.addOpenSlots(operand, open) && isComplete;
+    return isComplete;
+  }
+
+  private canFinish(seq: number): boolean {
+    for (const slot of this.required) {
+      const range = this.ranges[slot];
+      if (this.scope.slots[slot] !== null) continue;
+      if (!range || range.start >= range.end) return false;
+      const furthest = range.lane.items[this.goal.backwards ? range.start : range.end - 1];
+      if ((furthest.seq - seq) * this.direction <= 0) return false;
+    }
+    return true;
+  }
+
+  private cursorsPast(seq: number, open: readonly number[]): Cursor[] {
+    const cursors: Cursor[] = [];
+    for (const slot of open) {
+      const range = this.ranges[slot];
+      if (!range) continue;
+      const index = this.goal.backwards
+        ? Math.min(range.end, range.lane.before(seq)) - 1
+        : Math.max(range.start, range.lane.after(seq));
+      cursors.push({ slot, range, index });
+    }
+    return cursors;
+  }
+
+  private nearest(cursors: readonly Cursor[]): Cursor | null {
+    let nearest: Cursor | null = null;
+    let distance = Number.POSITIVE_INFINITY;
+    for (const cursor of cursors) {
+      const { range, index } = cursor;
+      if (index < range.start || index >= range.end) continue;
+      const own = range.lane.items[index].seq * this.direction;
+      if (own >= distance) continue;
+      nearest = cursor;
+      distance = own;
+    }
+    return nearest;
+  }
+
+  /** Tries each event past `seq` as the next one, nearest first. */
+  private extend(seq: number, isOutermost: boolean): boolean {
+    const { scope, goal } = this;
+    const open: number[] = [];
+    if (!this.canFinish(seq)) return false;
+    if (this.addOpenSlots(goal.pattern, open)) {
+      if (this.required.some((slot) => scope.slots[slot] === null)) return false;
+      this.offers++;
+      return goal.accepts();
+    }
+    const wantsOne = goal.demand !== 'all' && !(goal.demand === 'oldestPerFirst' && isOutermost);
+    const cursors = this.cursorsPast(seq, open);
+    let foundWith: number | null = null;
+    for (let cursor = this.nearest(cursors); cursor; cursor = this.nearest(cursors)) {
+      const { slot, range } = cursor;
+      const entry = range.lane.items[cursor.index];
+      // The same event may lead further in another slot, so all of those are tried before stopping.
+      if (wantsOne && foundWith !== null && (entry.seq !== foundWith || goal.demand === 'onePerEvent')) break;
+      cursor.index += this.direction;
+      this.rule.spend(1);
+      if (goal.isTaken(entry, range.lane)) continue;
+      const offersBefore = this.offers;
+      const test = this.tests[slot];
+      scope.slots[slot] = entry;
+      if ((!test || test(scope)) && this.extend(entry.seq, false)) foundWith = entry.seq;
+      scope.slots[slot] = null;
+      if (test || this.offers !== offersBefore) continue;
+      // No condition reads this event, so one further on would only leave less room for the rest.
+      cursor.index = -1;
+      if (this.isOnlyGoodFor(entry, slot)) break;
+    }
+    return foundWith !== null;
+  }
+
+  /** Then any match that goes on from here could as well begin with this event. */
+  private isOnlyGoodFor(entry: Entry, slot: number): boolean {
+    return (
+      this.required.includes(slot) &&
+      this.ranges.every((range, other) => {
+        if (!range || other === slot || this.scope.slots[other] !== null) return true;
+        return range.lane.items[range.lane.before(entry.seq)]?.seq !== entry.seq;
+      })
+    );
+  }
+}

@@ -1,0 +1,201 @@
+// Runs a pattern rule on any detector: triggers, deadlines, expiry and saved state.
+import { type CommonKey, commonKey } from '../../compiler/analysis/keys.js';
+import { type Triggers, triggersOf } from '../../compiler/analysis/triggers.js';
+import type { Gap, PatternPlan } from '../../compiler/plan.js';
+import type { Key } from '../../values/key.js';
+import { combineEntries } from '../engine/columns.js';
+import type { Entry } from '../engine/entry.js';
+import { Queue } from '../engine/queue.js';
+import type { Held, RuleContext, Runner, SavedRunner, Scope } from '../engine/runner.js';
+import type { IsExpired } from './buffer.js';
+import { bySeq } from './candidate.js';
+import type { Detector, DetectorKind, Expiry } from './detector.js';
+import { Fit } from './fit.js';
+import { GapWatch, type MatchKey } from './gaps.js';
+import { Selection } from './selection.js';
+
+/** What an event in a leaf sets off. */
+const ON_ARRIVAL = 1;
+const ON_DEADLINE = 2;
+const IN_GAP = 4;
+
+export class PatternRunner implements Runner {
+  readonly phase = 1;
+  private readonly fit: Fit;
+  private readonly triggers: Triggers;
+  private readonly duties: readonly number[];
+  private readonly watches: readonly (GapWatch | null)[];
+  private readonly watchByLeaf: readonly (GapWatch | null)[];
+  private readonly selection: Selection;
+  private readonly detector: Detector;
+  /** Time only grows, so deadlines fall due in the order of their events. */
+  private readonly anchors = new Queue<Entry>();
+  private roomUntilSweep = 0;
+
+  constructor(
+    private readonly rule: RuleContext<PatternPlan>,
+    kind: DetectorKind,
+  ) {
+    const { plan } = rule;
+    const key = commonKey(plan);
+    const fit = new Fit(plan.window);
+    const matchKeyOf = commonKeyReader(rule, key);
+    const ownGaps = kind.ownGaps?.(plan, key) ?? [];
+    this.fit = fit;
+    this.triggers = triggersOf(plan);
+    this.watches = plan.gaps.map((_, gap) => (ownGaps.includes(gap) ? null : new GapWatch(rule, gap, key, fit, matchKeyOf)));
+    this.watchByLeaf = plan.leaves.map(({ gap }) => (gap === null ? null : this.watches[gap]));
+    this.duties = plan.leaves.map(({ slots }, leaf) => {
+      const arrival = slots.some((slot) => this.triggers.onArrival.includes(slot)) ? ON_ARRIVAL : 0;
+      const deadline = slots.some((slot) => this.triggers.onDeadline.includes(slot)) ? ON_DEADLINE : 0;
+      return arrival | deadline | (this.watchByLeaf[leaf] ? IN_GAP : 0);
+    });
+    this.selection = new Selection(rule, this.watches, matchKeyOf);
+    const grow = (amount: number): void => {
+      this.roomUntilSweep -= amount;
+    };
+    this.detector = kind.create({ rule, key, fit, selection: this.selection, watches: this.watches, grow });
+  }
+
+  accept(entry: Entry): void {
+    const duties = this.dutiesOf(entry);
+    this.detector.add(entry);
+    if (duties & ON_ARRIVAL) {
+      this.selection.isDeadline = false;
+      this.detector.search(entry, 'last');
+      this.selection.finish(entry.time);
+    }
+    if (duties & ON_DEADLINE) this.wait(entry);
+    // Only now, since a gap that keeps just its last event must not lose that to the trigger.
+    if (duties & IN_GAP) this.watch(entry);
+    if (--this.roomUntilSweep < 0) this.sweep();
+  }
+
+  wake(instant: number): void {
+    const { anchors, selection } = this;
+    selection.isDeadline = true;
+    for (let anchor = anchors.peek(); anchor !== undefined; anchor = anchors.peek()) {
+      const deadline = this.deadlineOf(anchor);
+      if (deadline > instant) {
+        this.rule.setAlarm(deadline);
+        return;
+      }
+      anchors.shift();
+      if (anchor.consumed) continue;
+      this.rule.resetBudget();
+      this.detector.search(anchor, this.triggers.deadlineEdge);
+      selection.finish(instant);
+    }
+  }
+
+  begin(): void {}
+
+  collect(): void {
+    const expiry = this.expiry();
+    for (const watch of this.watches) watch?.sweep(expiry.ofGap(watch.gap));
+    this.detector.sweep(expiry);
+  }
+
+  held(): Held {
+    const { events, partialMatches } = this.detector.held();
+    const buffers = this.watches.flatMap((watch) => watch?.sources ?? []);
+    return { events: buffers.reduce((sum, { buffer }) => sum + buffer.size, events + this.anchors.size), partialMatches };
+  }
+
+  waiting(): number {
+    return this.anchors.size;
+  }
+
+  /** Each event keeps only the roles that it is held for: in the others, what ruled it out may be gone. */
+  save(): SavedRunner {
+    this.collect();
+    const kept = new Map<number, Entry[]>();
+    const keep = (entry: Entry, leaf: number): void => {
+      const byLeaf = kept.get(entry.seq) ?? [];
+      byLeaf[leaf] = entry;
+      kept.set(entry.seq, byLeaf);
+    };
+    this.detector.retained(keep);
+    for (const { buffer, leaf } of this.watches.flatMap((watch) => watch?.sources ?? [])) {
+      for (const entry of buffer.entries()) keep(entry, leaf);
+    }
+    for (const anchor of this.anchors) {
+      for (const leaf of anchor.roles.leaves) if (this.duties[leaf] & ON_DEADLINE) keep(anchor, leaf);
+    }
+    const { layout } = this.rule.code.emitter;
+    return { entries: [...kept.values()].map((byLeaf) => combineEntries(layout, byLeaf)).sort(bySeq), data: null };
+  }
+
+  restore({ entries }: SavedRunner): void {
+    for (const entry of entries) {
+      const duties = this.dutiesOf(entry);
+      this.rule.resetBudget();
+      this.detector.add(entry);
+      if (duties & ON_DEADLINE && this.deadlineOf(entry) > this.rule.clock.now) this.wait(entry);
+      if (duties & IN_GAP) this.watch(entry);
+    }
+  }
+
+  private dutiesOf({ roles: { leaves } }: Entry): number {
+    let duties = 0;
+    for (let i = 0; i < leaves.length; i++) duties |= this.duties[leaves[i]];
+    return duties;
+  }
+
+  private wait(anchor: Entry): void {
+    if (this.anchors.size === 0) this.rule.setAlarm(this.deadlineOf(anchor));
+    this.anchors.push(anchor);
+  }
+
+  private watch(entry: Entry): void {
+    const { leaves } = entry.roles;
+    for (let i = 0; i < leaves.length; i++) this.watchByLeaf[leaves[i]]?.add(entry, leaves[i]);
+  }
+
+  private deadlineOf(anchor: Entry): number {
+    const { wait } = this.triggers;
+    return wait === null ? this.fit.expiry(anchor.time) : anchor.time + wait;
+  }
+
+  private sweep(): void {
+    this.collect();
+    const { events, partialMatches } = this.held();
+    this.rule.hold(events + partialMatches);
+    this.roomUntilSweep = this.rule.roomAfter(events + partialMatches);
+  }
+
+  private expiry(): Expiry {
+    const { fit, triggers } = this;
+    const oldestAnchor = triggers.wait === null ? undefined : this.anchors.peek();
+    // No match to come has its last event before this one, or before now.
+    const earliest = fit.earliest(oldestAnchor?.time ?? this.rule.clock.now);
+    const ofSlot: IsExpired = fit.isCounted ? this.countedExpiry() : (entry) => entry.time < earliest;
+    const ofGap = (gap: Gap): IsExpired => {
+      if (gap.kind === 'not' && gap.wait !== null) return (entry) => !oldestAnchor || entry.seq <= oldestAnchor.seq;
+      // A rule that waits looks back from a first event that may be as old as the window.
+      const looksFurther = gap.after.length === 0 && triggers.onDeadline.length > 0;
+      return looksFurther ? (entry) => entry.time < fit.earliest(earliest) : ofSlot;
+    };
+    return { ofSlot, ofGap };
+  }
+
+  private countedExpiry(): IsExpired {
+    const oldestAnchors = new Map<Key, number>();
+    for (const { partition, ordinal } of this.anchors) {
+      if (!oldestAnchors.has(partition)) oldestAnchors.set(partition, ordinal);
+    }
+    return ({ partition, ordinal }) =>
+      ordinal < this.fit.earliest(oldestAnchors.get(partition) ?? this.rule.eventsIn(partition));
+  }
+}
+
+function commonKeyReader({ plan, code }: RuleContext<PatternPlan>, key: CommonKey): MatchKey {
+  if (key.size === 0) return partitionOf;
+  const byLeaf = key.byLeaf.map((terms) => code.keyOf(terms ?? []));
+  const bySlot = plan.slots.map(({ leaf }) => byLeaf[leaf]);
+  return (scope, slot) => bySlot[slot](scope.slots[slot] as Entry);
+}
+
+function partitionOf(scope: Scope, slot: number): Key {
+  return (scope.slots[slot] as Entry).partition;
+}

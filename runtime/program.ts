@@ -1,0 +1,68 @@
+import { Needs } from '../compiler/analysis/needs.js';
+import type { ProgramPlan, RulePlan, Strategy } from '../compiler/plan.js';
+import { autoChoice, type Choice } from '../compiler/strategies/choice.js';
+import type { Diagnostic } from '../grammar/diagnostic.js';
+import type { Limits } from '../values/limits.js';
+import { createRunner } from './detectors/runners.js';
+import { Engine } from './engine/engine.js';
+import type { HostFunction, StartOptions } from './engine/options.js';
+import type { Blueprint } from './engine/rulebook.js';
+
+/** Which kinds of work rules share. Turning one off changes no result; it is there to measure the gain. */
+export interface Sharing {
+  /** The index over the rules' filters. */
+  readonly filters: boolean;
+  /** The tree's leaves and inner nodes. */
+  readonly leaves: boolean;
+  /** The panes of stepped aggregates. */
+  readonly panes: boolean;
+}
+
+/** The options of `compile`, with their defaults filled in. */
+export interface Settings {
+  readonly strategy: Strategy;
+  readonly limits: Limits;
+  readonly functions: Readonly<Record<string, HostFunction>>;
+  readonly sharing: Sharing;
+  readonly pruning: boolean;
+}
+
+/** Compiled rules. It has no state: each `start` gives an engine of its own. */
+export class Program {
+  /** What the rules read of their input. */
+  readonly needs: Needs;
+  private readonly blueprint: Blueprint;
+
+  /** @internal */
+  constructor(
+    readonly source: string,
+    readonly plan: ProgramPlan,
+    readonly warnings: readonly Diagnostic[],
+    readonly settings: Settings,
+    rulesIn: (source: string) => readonly RulePlan[],
+  ) {
+    const { limits, functions, sharing } = settings;
+    this.needs = new Needs(plan);
+    this.blueprint = {
+      source,
+      plan,
+      needs: this.needs,
+      limits,
+      functions,
+      rulesIn,
+      strategyOf: (rule) => this.strategyOf(rule),
+      isIndexed: (rule) => sharing.filters && this.strategyOf(rule) !== 'reference',
+      shares: (rule) => (rule.kind === 'aggregate' ? sharing.panes : sharing.leaves),
+      runnerFor: (rule) => createRunner(rule, this.strategyOf(rule.plan), settings),
+    };
+  }
+
+  strategyOf(rule: RulePlan): Choice['strategy'] {
+    const { strategy } = this.settings;
+    return strategy === 'auto' ? autoChoice(rule).strategy : strategy;
+  }
+
+  start(options: StartOptions = {}): Engine {
+    return new Engine(this.blueprint, options);
+  }
+}
