@@ -1,3 +1,77 @@
+import { analyse } from './compiler/analysis/analyse.js';
+import { MODES, type Mode, type ProgramPlan, STRATEGIES, type Strategy } from './compiler/plan.js';
+import { CompileError, type Diagnostic, locate } from './grammar/diagnostic.js';
+import { parse } from './grammar/parse.js';
+import type { HostFunction } from './runtime/engine/options.js';
+import { Program, type Settings, type Sharing } from './runtime/program.js';
+import { DEFAULT_LIMITS, type Limits } from './values/limits.js';
+
+export { MODES, type Mode, STRATEGIES, type Strategy } from './compiler/plan.js';
+export { CompileError, type Diagnostic, renderDiagnostics } from './grammar/diagnostic.js';
+export type { ActionJson, ActionValues, Detection, DetectionJson, MadeEvent } from './runtime/engine/detection.js';
+export type { Engine } from './runtime/engine/engine.js';
+export { HostError, LimitError, RejectionError } from './runtime/engine/errors.js';
+export type { HostFunction, Service, StartOptions } from './runtime/engine/options.js';
+export type { Obstacle, Report, RuleReport } from './runtime/engine/report.js';
+export type { Snapshot } from './runtime/engine/snapshot.js';
+export type { PlainEvent, Rejection } from './runtime/event.js';
 export { Knowledge, type KnowledgeOptions } from './runtime/knowledge/knowledge.js';
+export type { Program, Sharing } from './runtime/program.js';
 export { quadsOf } from './runtime/rdf/made.js';
-export type { Limits } from './values/limits.js';
+export { DEFAULT_LIMITS, type Limits } from './values/limits.js';
+
+export interface CompileOptions {
+  /** How patterns are detected. All give the same detections. The default is `auto`. */
+  readonly strategy?: Strategy;
+  /** For rules with no `MODE` of their own. The default is `unrestricted`. */
+  readonly mode?: Mode;
+  readonly limits?: Partial<Limits>;
+  /** Functions that rules may call by these names. */
+  readonly functions?: Readonly<Record<string, HostFunction>>;
+  readonly sharing?: Partial<Sharing>;
+  /** `false` makes the tree keep superseded events until their window ends. It is there to measure the difference. */
+  readonly pruning?: boolean;
+}
+
+/** Throws a `CompileError` with all that is wrong with the rules. */
+export function compile(source: string, options: CompileOptions = {}): Program {
+  if (typeof source !== 'string') throw new TypeError('compile needs the rules as a string');
+  const mode = oneOf('mode', options.mode ?? 'unrestricted', MODES);
+  const settings: Settings = {
+    strategy: oneOf('strategy', options.strategy ?? 'auto', STRATEGIES),
+    limits: limitsOf(options.limits ?? {}),
+    functions: options.functions ?? {},
+    sharing: { filters: true, leaves: true, panes: true, ...options.sharing },
+    pruning: options.pruning ?? true,
+  };
+  const { plan, diagnostics } = planOf(source, mode, settings);
+  if (diagnostics.some(({ severity }) => severity === 'error')) throw new CompileError(source, diagnostics);
+  return new Program(source, plan, diagnostics, settings, (other) => planOf(other, mode, settings).plan.rules);
+}
+
+function planOf(
+  source: string,
+  mode: Mode,
+  { limits, functions }: Settings,
+): { plan: ProgramPlan; diagnostics: Diagnostic[] } {
+  const syntax = parse(source, limits);
+  const { plan, problems } = analyse(source, syntax.file, { mode, limits, functions: Object.keys(functions) });
+  return { plan, diagnostics: locate(source, [...syntax.problems, ...problems]) };
+}
+
+function oneOf<Choice extends string>(what: string, given: Choice, choices: readonly Choice[]): Choice {
+  const choice = choices.find((known) => known === String(given).toLowerCase());
+  if (!choice) throw new RangeError(`There is no ${what} "${given}". Choose from ${choices.join(', ')}`);
+  return choice;
+}
+
+function limitsOf(given: Partial<Limits>): Limits {
+  const entries = Object.entries(given).filter(([, limit]) => limit !== undefined);
+  for (const [name, limit] of entries) {
+    if (!Object.hasOwn(DEFAULT_LIMITS, name)) {
+      throw new RangeError(`There is no limit "${name}". Choose from ${Object.keys(DEFAULT_LIMITS).join(', ')}`);
+    }
+    if (!(limit >= 1)) throw new RangeError(`limits.${name} must be 1 or more, not ${limit}`);
+  }
+  return { ...DEFAULT_LIMITS, ...Object.fromEntries(entries) };
+}

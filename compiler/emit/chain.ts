@@ -103,7 +103,7 @@ class ChainEmitter {
         const e${n} = lane${n}.items[i${n}];
         ${chain.backwards && this.hasHorizon ? js`if (e${n}.${this.position} < earliest) break;` : NOTHING}
         ${unit.constant(this.target.budget)}.spend(1);
-        ${consumes(this.plan) ? js`if (e${n}.consumed) { lane${n}.skipped++; continue; }` : NOTHING}
+        ${consumes(this.plan) ? js`if (lane${n}.skips(e${n})) continue;` : NOTHING}
         ${readsScope ? bind : NOTHING}
         if (!${emitter.passes(step.checks)}) continue;
         ${readsScope ? NOTHING : bind}

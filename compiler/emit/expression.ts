@@ -109,7 +109,8 @@ export class ExpressionEmitter {
       case 'in':
         return this.membership(expr);
       case 'builtin': {
-        if (expr.name !== 'IF') return applied(BUILTINS.get(expr.name)?.create(environment.report(expr.span)), expr.args);
+        if (expr.name !== 'IF')
+          return applied(BUILTINS.get(expr.name)?.create(environment.report(expr.span)), expr.args);
         // Only the chosen branch runs, so that IF can guard against a mix of kinds.
         const [condition, then, otherwise] = expr.args;
         return js`(${this.truth(condition)} === true ? ${this.value(then)} : ${this.value(otherwise)})`;

@@ -118,7 +118,9 @@ export class RuleEmitter {
       const leaves = leavesOfAlias(plan, ref.alias);
       const { slots, gap } = plan.leaves[leaves[0]];
       const isOneSlot = leaves.length === 1 && gap === null && !(plan.kind === 'pattern' && plan.mode === 'cumulative');
-      return isOneSlot ? js`slots[${slots[slots.length - 1]}]` : js`${unit.constant(this.environment.lastOf(leaves))}(scope)`;
+      return isOneSlot
+        ? js`slots[${slots[slots.length - 1]}]`
+        : js`${unit.constant(this.environment.lastOf(leaves))}(scope)`;
     });
   }
 

@@ -201,7 +201,9 @@ class TreeBuilder {
     const { leaf } = this.plan.slots[slot];
     const key = links.map(({ own }) => own.expr);
     const signature = key.map(signatureOf).join();
-    const known = this.stores.findIndex((store) => store.leaf === leaf && store.key.map(signatureOf).join() === signature);
+    const known = this.stores.findIndex(
+      (store) => store.leaf === leaf && store.key.map(signatureOf).join() === signature,
+    );
     const store = known >= 0 ? known : this.stores.push({ leaf, key, measure: null }) - 1;
     return { slot, store, probe: links.map(({ probe }) => probe) };
   }
@@ -213,7 +215,8 @@ class TreeBuilder {
       const [left, right] = [termOf(expr.left), termOf(expr.right)];
       if (!left || !right) continue;
       const written = expr.operator as Ordering;
-      const [own, other, operator] = left.slot === step.slot ? [left, right, written] : [right, left, MIRRORED[written]];
+      const [own, other, operator] =
+        left.slot === step.slot ? [left, right, written] : [right, left, MIRRORED[written]];
       store.measure ??= own.expr;
       if (signatureOf(store.measure) === own.signature) return { part, operator, bound: other.expr };
     }

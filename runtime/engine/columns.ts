@@ -9,7 +9,8 @@ export function columnsOf(entry: Entry): unknown[] {
 export function entryWith(event: Omit<Entry, 'c0' | 'c1' | 'c2' | 'more'>, columns: readonly unknown[]): Entry {
   const { seq, time, ordinal, id, roles, partition, consumed } = event;
   const [c0 = null, c1 = null, c2 = null] = columns;
-  const more = columns.length > INLINE_COLUMNS ? Array.from(columns.slice(INLINE_COLUMNS), (value) => value ?? null) : null;
+  const more =
+    columns.length > INLINE_COLUMNS ? Array.from(columns.slice(INLINE_COLUMNS), (value) => value ?? null) : null;
   return { seq, time, ordinal, id, roles, partition, consumed, c0, c1, c2, more };
 }
 

@@ -110,7 +110,9 @@ export class Detection implements DetectionJson {
   get made(): MadeEvent[] {
     return this.#plan.actions.flatMap((action, index) => {
       if (action.kind !== 'new') return [];
-      return [{ id: madeEventId(this, index), type: action.target, values: presentValues(action, this.#values[index]) }];
+      return [
+        { id: madeEventId(this, index), type: action.target, values: presentValues(action, this.#values[index]) },
+      ];
     });
   }
 

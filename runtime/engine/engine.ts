@@ -69,7 +69,8 @@ export class Engine {
   /** Promises that nothing earlier will come, and handles all that is due at or before this time. */
   advanceTo(time: number | string | Date): void {
     const ms = plainTime(time);
-    if (Number.isNaN(ms)) throw new TypeError(`advanceTo needs epoch milliseconds, ISO text or a Date, not ${shown(time)}`);
+    if (Number.isNaN(ms))
+      throw new TypeError(`advanceTo needs epoch milliseconds, ISO text or a Date, not ${shown(time)}`);
     this.runTo(ms);
   }
 
@@ -110,7 +111,8 @@ export class Engine {
   private prepare(): void {
     const { book } = this;
     if (book.failure !== null) throw book.failure;
-    if (this.hasEnded && !this.sequencer.isBusy) throw new Error('The input has ended: push came after end() or drain()');
+    if (this.hasEnded && !this.sequencer.isBusy)
+      throw new Error('The input has ended: push came after end() or drain()');
     if (book.knowledge !== null && !this.sequencer.isBusy) book.followSchema();
   }
 
@@ -131,8 +133,11 @@ export class Engine {
     const malformed = (cause: string, fault: string): Rejection => ({ cause, message: `${subject} ${fault}`, event });
     if (event.time === undefined || event.time === null) this.reject(malformed('no-time', 'has no time'));
     else if (Number.isNaN(time)) {
-      this.reject(malformed('bad-time', `has the time ${shown(event.time)}: give epoch milliseconds, ISO text or a Date`));
-    } else if (!hasType) this.reject(malformed('malformed', `has the type ${shown(event.type)}: give a name or a list`));
+      this.reject(
+        malformed('bad-time', `has the time ${shown(event.time)}: give epoch milliseconds, ISO text or a Date`),
+      );
+    } else if (!hasType)
+      this.reject(malformed('malformed', `has the type ${shown(event.type)}: give a name or a list`));
     else if (time >= this.sequencer.horizon) this.reject(malformed('malformed', 'has an id that is no text or number'));
     else this.reject(this.lateness(event, time));
   }
@@ -151,5 +156,9 @@ export class Engine {
 }
 
 function shown(value: unknown): string {
-  return typeof value === 'string' ? JSON.stringify(value) : typeof value === 'object' && value ? 'an object' : String(value);
+  return typeof value === 'string'
+    ? JSON.stringify(value)
+    : typeof value === 'object' && value
+      ? 'an object'
+      : String(value);
 }

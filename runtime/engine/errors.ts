@@ -6,7 +6,10 @@ const EXCESSES = {
     'candidates for one trigger',
     'Narrow it with PARTITION BY, a filter or a shorter window, pick a MODE that fires less, or collect with A{n,}',
   ],
-  heldState: ['events, keys and partial matches', 'Give it a window or a shorter one, a filter, or a MODE that consumes'],
+  heldState: [
+    'events, keys and partial matches',
+    'Give it a window or a shorter one, a filter, or a MODE that consumes',
+  ],
 } as const;
 
 /** A rule went past a limit. It has stopped, since going on would drop matches. */

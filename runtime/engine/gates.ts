@@ -72,7 +72,10 @@ function thresholdGate(guarded: readonly Guarded[], operator: Ordering): Gate {
   const sign = operator.startsWith('>') ? 1 : -1;
   const isStrict = operator.length === 1;
   const sorted = guarded
-    .map(({ guard, subscriber }) => ({ threshold: guard.kind === 'threshold' ? sign * guard.threshold : 0, subscriber }))
+    .map(({ guard, subscriber }) => ({
+      threshold: guard.kind === 'threshold' ? sign * guard.threshold : 0,
+      subscriber,
+    }))
     .sort((a, b) => a.threshold - b.threshold);
   const thresholds = Float64Array.from(sorted, ({ threshold }) => threshold);
   const subscribers = sorted.map(({ subscriber }) => subscriber);

@@ -67,7 +67,8 @@ export class Host {
     const service = action.kind === 'call' ? (fieldOf(services, action.target.text) as Service | undefined) : undefined;
     if (!service) return null;
     return (values, detection) => {
-      const failure = (cause: unknown): HostError => new HostError(rule, `Service ${action.target.text}`, cause, detection.id);
+      const failure = (cause: unknown): HostError =>
+        new HostError(rule, `Service ${action.target.text}`, cause, detection.id);
       try {
         const result = service.call(services, actionValues(action, values), detection);
         if (isPromise(result)) this.track(result, failure);

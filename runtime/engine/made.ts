@@ -64,7 +64,8 @@ export class Made implements SourceEvent {
 
   read(path: Path): Value | Unfinished {
     const indexes = this.type.indexesFor(path);
-    const value = indexes.length === 1 ? this.values[indexes[0]] : valueOfList(indexes.flatMap((i) => this.values[i] ?? []));
+    const value =
+      indexes.length === 1 ? this.values[indexes[0]] : valueOfList(indexes.flatMap((i) => this.values[i] ?? []));
     if (path.steps.length === 1 || value === null) return value;
     return new Unfinished(
       [],

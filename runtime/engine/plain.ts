@@ -30,7 +30,11 @@ export function fieldsFor(name: Name, knowledge: KnowledgeSource | null): readon
 }
 
 /** Follows nested objects and arrays. A value that is reached early is a node for the knowledge to go on from. */
-export function readPlainPath(object: object, path: Path, knowledge: KnowledgeSource | null = null): Value | Unfinished {
+export function readPlainPath(
+  object: object,
+  path: Path,
+  knowledge: KnowledgeSource | null = null,
+): Value | Unfinished {
   const found: Scalar[] = [];
   const open: { node: Scalar; step: number }[] = [];
   const follow = (from: unknown, step: number, isItem: boolean): void => {

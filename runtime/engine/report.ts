@@ -43,10 +43,24 @@ export function reportOn(rule: RunningRule, strategy: string): RuleReport {
   const { detections, droppedByOnce, withoutGroup } = rule.counts;
   const withoutPartition = rule.withoutPartition();
   const { events, partialMatches } = rule.runner.held();
-  const facts = { name: rule.plan.name, strategy, events: rule.events, detections, droppedByOnce, withoutPartition, withoutGroup };
+  const facts = {
+    name: rule.plan.name,
+    strategy,
+    events: rule.events,
+    detections,
+    droppedByOnce,
+    withoutPartition,
+    withoutGroup,
+  };
   const waiting = rule.failure ? 0 : rule.runner.waiting();
   const stoppedAt = detections > 0 || rule.failure ? null : obstacleOf(rule, withoutPartition, waiting);
-  return { ...facts, waiting, held: { events, partialMatches: partialMatches + rule.keys() }, failure: rule.failure, stoppedAt };
+  return {
+    ...facts,
+    waiting,
+    held: { events, partialMatches: partialMatches + rule.keys() },
+    failure: rule.failure,
+    stoppedAt,
+  };
 }
 
 function typesText({ types }: Leaf): string {
@@ -69,7 +83,8 @@ function falsePart(plan: RulePlan, { part }: Check, forWhat: string): Obstacle {
 function leafObstacle(rule: RunningRule, index: number, withoutPartition: number): Obstacle | null {
   const { plan } = rule;
   const leaf = plan.leaves[index];
-  if (!rule.typesSeen[index]) return { cause: 'type', message: `no event had the type ${typesText(leaf)}`, span: leaf.span };
+  if (!rule.typesSeen[index])
+    return { cause: 'type', message: `no event had the type ${typesText(leaf)}`, span: leaf.span };
   const feeder = rule.feederOf(index);
   const ran = orderedFilter(feeder.owner.plan.leaves[feeder.leaf]);
   const failed = ran.findIndex((check) => !wasTrue(feeder.owner, check));
@@ -100,7 +115,8 @@ function gapObstacle(rule: RunningRule, plan: PatternPlan): Obstacle | null {
   const gap = plan.gaps[vetoes.indexOf(Math.max(1, ...vetoes))];
   if (!gap) return null;
   const types = typesText(plan.leaves[plan.slots[gap.slots[0]].leaf]);
-  const message = gap.kind === 'not' ? `NOT ${types} ruled the matches out` : `no match had ${gap.atLeast} or more ${types}`;
+  const message =
+    gap.kind === 'not' ? `NOT ${types} ruled the matches out` : `no match had ${gap.atLeast} or more ${types}`;
   return { cause: 'gap', message, span: gap.span };
 }
 
@@ -116,7 +132,9 @@ function obstacleOf(rule: RunningRule, withoutPartition: number, waiting: number
   }
   if (plan.kind === 'aggregate') {
     const ungrouped: Obstacle | null =
-      counts.withoutGroup > 0 && waiting === 0 ? { cause: 'group', message: 'events had no value to group by', span } : null;
+      counts.withoutGroup > 0 && waiting === 0
+        ? { cause: 'group', message: 'events had no value to group by', span }
+        : null;
     const unmet: Obstacle = { cause: 'condition', message: 'no window met all conditions at once', span };
     return leafObstacle(rule, 0, withoutPartition) ?? failedJoin ?? stillWaiting ?? ungrouped ?? unmet;
   }

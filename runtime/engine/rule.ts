@@ -1,6 +1,7 @@
 // One rule in a running engine: its runner, what stands before and behind that, and its limits.
-import { emitIntake, type EventAccess } from '../../compiler/emit/intake.js';
+
 import type { CodeCache } from '../../compiler/emit/code.js';
+import { type EventAccess, emitIntake } from '../../compiler/emit/intake.js';
 import type { Action, RulePlan } from '../../compiler/plan.js';
 import type { Key } from '../../values/key.js';
 import type { Limits } from '../../values/limits.js';
@@ -97,7 +98,8 @@ export class RunningRule implements RuleContext {
   hold(size: number): void {
     if (size <= this.world.limits.heldState) return;
     this.runner.collect();
-    if (this.size() > this.world.limits.heldState) throw LimitError.past(this.plan.name, 'heldState', this.world.limits);
+    if (this.size() > this.world.limits.heldState)
+      throw LimitError.past(this.plan.name, 'heldState', this.world.limits);
   }
 
   /** Near the limit it sweeps more often, but not so often that sweeping is all it does. */
@@ -111,8 +113,9 @@ export class RunningRule implements RuleContext {
     return this.ordinals?.counts.get(partition) ?? 0;
   }
 
-  share<State>(leaf: number, signature: string, alsoWanted: boolean, create: () => State): Shared<State> {
-    const entries = this.world.shares(this.plan) ? likenessOf(this.plan, this.code.emitter.layout, leaf) : null;
+  share<State>(leaf: number, signature: string | null, alsoWanted: boolean, create: () => State): Shared<State> {
+    const entries =
+      signature !== null && this.world.shares(this.plan) ? likenessOf(this.plan, this.code.emitter.layout, leaf) : null;
     const likeness = entries && `${this.since} ${entries} ${signature}`;
     const use = this.world.sharedStates.use(likeness, this, leaf, alsoWanted, create);
     this.uses.push(use);
@@ -137,7 +140,14 @@ export class RunningRule implements RuleContext {
 
   intakeFor(access: EventAccess, leaves: readonly number[], counts: object = this.counts): Intake {
     const { runner, noRoles: roles, ordinals, latest } = this;
-    return emitIntake(this.code.emitter, access, leaves, { runner, counts, roles, ordinals, latest, once: this.firing.pauses });
+    return emitIntake(this.code.emitter, access, leaves, {
+      runner,
+      counts,
+      roles,
+      ordinals,
+      latest,
+      once: this.firing.pauses,
+    });
   }
 
   withoutPartition(): number {

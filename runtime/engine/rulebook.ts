@@ -195,7 +195,10 @@ export class Rulebook implements Surroundings {
     if (!circle) return order;
     const names = [...circle, circle[0]].map((rule) => rule.name).join(' -> ');
     const message = `With the classes in the knowledge, these rules could feed each other in a circle: ${names}`;
-    throw new CompileError(source, locate(source, [{ severity: 'error', code: 'rule-circle', message, span: circle[0].span }]));
+    throw new CompileError(
+      source,
+      locate(source, [{ severity: 'error', code: 'rule-circle', message, span: circle[0].span }]),
+    );
   }
 
   private rewire(order: readonly RulePlan[]): void {

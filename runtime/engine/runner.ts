@@ -66,8 +66,9 @@ export interface RuleContext<Plan extends RulePlan = RulePlan> {
   /**
    * State that several rules read. Those with the same signature, window aside, get the same object, provided that
    * their entries for `leaf` are alike. Only the first live one is then given events for that leaf, unless `alsoWanted`.
+   * With no signature the state is the rule's own.
    */
-  share<State>(leaf: number, signature: string, alsoWanted: boolean, create: () => State): Shared<State>;
+  share<State>(leaf: number, signature: string | null, alsoWanted: boolean, create: () => State): Shared<State>;
 }
 
 export interface Shared<State> {

@@ -33,7 +33,9 @@ export function eventsOfLeaves(plan: RulePlan, scope: Bindings, leaves: readonly
 /** The last event in a slot of the match, or a group's last; null for a silence. */
 export function lastSlotEvent(plan: RulePlan, scope: Bindings): Entry | null {
   const { merged } = scope;
-  const entries = merged ? plan.leaves.map(({ gap }, leaf) => (gap === null && merged[leaf].at(-1)) || null) : scope.slots;
+  const entries = merged
+    ? plan.leaves.map(({ gap }, leaf) => (gap === null && merged[leaf].at(-1)) || null)
+    : scope.slots;
   let last: Entry | null = null;
   for (let i = 0; i < entries.length; i++) {
     const entry = entries[i];

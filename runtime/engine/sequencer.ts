@@ -89,7 +89,11 @@ export class Sequencer {
 
   private catchUp(): void {
     let reached = Number.NEGATIVE_INFINITY;
-    for (let goal = this.goal(); goal > reached || (this.waiting.peek()?.time ?? Number.NaN) <= goal; goal = this.goal()) {
+    for (
+      let goal = this.goal();
+      goal > reached || (this.waiting.peek()?.time ?? Number.NaN) <= goal;
+      goal = this.goal()
+    ) {
       this.runUntil(goal, goal === this.requested);
       reached = goal;
     }

@@ -73,7 +73,15 @@ export function identityOf(plan: RulePlan): string {
 function saveWaiting(book: Rulebook, { event, time, arrival }: Waiting): WaitingEvent {
   const { types, isNode, isGraph } = event;
   const values = book.kinds.source(types).paths.map((path) => [pathName(path), event.read(path)] as const);
-  return { id: typeof event.id === 'number' ? event.id : String(event.id), types, time, arrival, isNode, isGraph, values };
+  return {
+    id: typeof event.id === 'number' ? event.id : String(event.id),
+    types,
+    time,
+    arrival,
+    isNode,
+    isGraph,
+    values,
+  };
 }
 
 function saveRule(rule: RunningRule): RuleSnapshot {

@@ -103,8 +103,7 @@ export class GapWatch {
       this.rule.spend(range.end - range.start);
       for (let i = range.start; i < range.end; i++) {
         const entry = range.lane.items[i];
-        if (entry.consumed) range.lane.skipped++;
-        else if (this.counts(scope, entry, extent)) members.push(entry);
+        if (!range.lane.skips(entry) && this.counts(scope, entry, extent)) members.push(entry);
       }
     }
     scope.collected[this.index] = members;

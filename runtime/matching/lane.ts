@@ -56,6 +56,12 @@ export class Lane {
     while (this.head < this.items.length && this.items[this.head].seq <= seq) this.head++;
   }
 
+  /** Whether a search must step over this event. */
+  skips(entry: Entry): boolean {
+    if (entry.consumed) this.skipped++;
+    return entry.consumed;
+  }
+
   dropLeadingConsumed(): void {
     while (this.head < this.items.length && this.items[this.head].consumed) this.head++;
   }

@@ -31,7 +31,7 @@ interface Cursor {
 }
 
 export class OrderedSearch {
-  private readonly tests: ((scope: Scope) => boolean)[] = [];
+  private readonly tests: (((scope: Scope) => boolean) | undefined)[] = [];
   private readonly alwaysRequired: readonly number[];
   private required: readonly number[] = [];
   private readonly members = new Map<Pattern, readonly number[]>();

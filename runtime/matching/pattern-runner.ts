@@ -43,7 +43,9 @@ export class PatternRunner implements Runner {
     const ownGaps = kind.ownGaps?.(plan, key) ?? [];
     this.fit = fit;
     this.triggers = triggersOf(plan);
-    this.watches = plan.gaps.map((_, gap) => (ownGaps.includes(gap) ? null : new GapWatch(rule, gap, key, fit, matchKeyOf)));
+    this.watches = plan.gaps.map((_, gap) =>
+      ownGaps.includes(gap) ? null : new GapWatch(rule, gap, key, fit, matchKeyOf),
+    );
     this.watchByLeaf = plan.leaves.map(({ gap }) => (gap === null ? null : this.watches[gap]));
     this.duties = plan.leaves.map(({ slots }, leaf) => {
       const arrival = slots.some((slot) => this.triggers.onArrival.includes(slot)) ? ON_ARRIVAL : 0;
@@ -99,7 +101,10 @@ export class PatternRunner implements Runner {
   held(): Held {
     const { events, partialMatches } = this.detector.held();
     const buffers = this.watches.flatMap((watch) => watch?.sources ?? []);
-    return { events: buffers.reduce((sum, { buffer }) => sum + buffer.size, events + this.anchors.size), partialMatches };
+    return {
+      events: buffers.reduce((sum, { buffer }) => sum + buffer.size, events + this.anchors.size),
+      partialMatches,
+    };
   }
 
   waiting(): number {

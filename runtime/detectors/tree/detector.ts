@@ -1,0 +1,122 @@
+// The detection tree: leaves keep indexed events, and each trigger pulls its matches from them.
+import { readsRuleState } from '../../../compiler/analysis/guards.js';
+import { consumes, type Edge, triggersOf } from '../../../compiler/analysis/triggers.js';
+import { eventRefsOf, signatureOf } from '../../../compiler/analysis/walk.js';
+import { type Chain, type Store, type Tree, treeOf } from '../../../compiler/strategies/tree.js';
+import type { Entry } from '../../engine/entry.js';
+import type { Held, Shared } from '../../engine/runner.js';
+import { EventBuffer, isUnconsumed } from '../../matching/buffer.js';
+import type { Detector, DetectorContext, DetectorKind, Expiry } from '../../matching/detector.js';
+import { Pruner } from './pruner.js';
+import { type Puller, pullerFor, witnessFor } from './pullers.js';
+
+export interface TreeOptions {
+  /** Whether events that newer ones have superseded, or that a `NOT` has cut off, are dropped. */
+  readonly pruning: boolean;
+}
+
+export function treeDetector(options: TreeOptions): DetectorKind {
+  return { create: (context) => new TreeDetector(context, options) };
+}
+
+class TreeDetector implements Detector {
+  private readonly tree: Tree;
+  private readonly stores: Shared<EventBuffer>[] = [];
+  private readonly storesByLeaf: Shared<EventBuffer>[][];
+  private readonly witnesses: readonly (Puller | null)[];
+  private readonly pullers: Readonly<Record<Edge, Puller[][]>>;
+  private readonly pruner: Pruner | null;
+
+  constructor(
+    private readonly context: DetectorContext,
+    options: TreeOptions,
+  ) {
+    const { plan } = context.rule;
+    const tree = treeOf(plan, context.key);
+    this.tree = tree;
+    this.pruner = options.pruning ? Pruner.of(context, tree) : null;
+    // From left to right, as a witness's stores are part of what makes two leaves equal.
+    this.storesByLeaf = plan.leaves.map((_, leaf) =>
+      tree.stores.flatMap((store, index) => {
+        if (store.leaf !== leaf) return [];
+        this.stores[index] = this.open(store);
+        return [this.stores[index]];
+      }),
+    );
+    const buffers = this.stores.map(({ state }) => state);
+    this.witnesses = tree.witnesses.map((chain) => chain && witnessFor(context, chain, buffers));
+    this.pullers = { first: plan.leaves.map(() => []), last: plan.leaves.map(() => []) };
+    for (const search of tree.searches) {
+      this.pullers[search.edge][plan.slots[search.anchor].leaf].push(pullerFor(context, tree, search, buffers));
+    }
+  }
+
+  add(entry: Entry): void {
+    const { leaves } = entry.roles;
+    for (let i = 0; i < leaves.length; i++) {
+      const stores = this.storesByLeaf[leaves[i]];
+      const witness = this.witnesses[leaves[i]];
+      if (witness !== null && !witness(entry)) continue;
+      for (let j = 0; j < stores.length; j++) if (stores[j].feeds) stores[j].state.add(entry);
+    }
+  }
+
+  search(anchor: Entry, edge: Edge): void {
+    const { leaves } = anchor.roles;
+    const byLeaf = edge === 'last' ? this.pullers.last : this.pullers.first;
+    for (let i = 0; i < leaves.length; i++) {
+      const pullers = byLeaf[leaves[i]];
+      for (let j = 0; j < pullers.length; j++) pullers[j](anchor);
+    }
+  }
+
+  sweep(expiry: Expiry): void {
+    const keep = consumes(this.context.rule.plan) ? isUnconsumed : null;
+    for (const { state, feeds } of this.stores) if (feeds) state.sweep(expiry.ofSlot, keep);
+    this.pruner?.prune(this.stores.map(({ state }) => state));
+  }
+
+  held(): Held {
+    return {
+      events: this.stores.reduce((sum, { state, feeds }) => sum + (feeds ? state.size : 0), 0),
+      partialMatches: 0,
+    };
+  }
+
+  retained(keep: (entry: Entry, leaf: number) => void): void {
+    for (const [index, { state }] of this.stores.entries()) {
+      for (const entry of state.entries()) keep(entry, this.tree.stores[index].leaf);
+    }
+  }
+
+  /** Rules share a leaf unless what it holds depends on the rule: on its consumption, pruning or deadlines. */
+  private open({ leaf, key, measure }: Store): Shared<EventBuffer> {
+    const { rule } = this.context;
+    const { plan, code } = rule;
+    const witness = this.tree.witnesses[leaf];
+    const isPrivate =
+      consumes(plan) ||
+      this.pruner !== null ||
+      triggersOf(plan).wait !== null ||
+      witness?.steps.some((step) => step.checks.some(({ expr }) => readsRuleState(expr)));
+    const likeness = [
+      plan.window,
+      key.map(signatureOf),
+      measure && signatureOf(measure),
+      witness && this.likenessOf(witness),
+    ];
+    const isAnchor = this.tree.searches.some((search) => plan.slots[search.anchor].leaf === leaf);
+    const create = (): EventBuffer => new EventBuffer(code.keyOf(key), measure && code.valueOf(measure));
+    return rule.share(leaf, isPrivate ? null : JSON.stringify(likeness), isAnchor, create);
+  }
+
+  private likenessOf({ anchor, steps }: Chain): unknown {
+    return steps.map(({ slot, store, probe, checks }) => [
+      anchor,
+      slot,
+      this.stores[store].id,
+      probe.map((term) => [term.slot, term.signature]),
+      checks.map(({ expr }) => [signatureOf(expr), eventRefsOf(expr)]),
+    ]);
+  }
+}
