@@ -1,0 +1,68 @@
+import type { Experiment, Ratio, Row, Trial, Workload } from '../experiment.js';
+import { pairRules, sequenceRule } from '../workloads/rules.js';
+import { type KeyKind, peerStream } from '../workloads/streams.js';
+import { AUTO_AGAINST_BEST, DETECTORS, underEachStrategy } from './strategies.js';
+
+/** The Java drivers and the ceilings know these by name. */
+const RULES = {
+  seq3: sequenceRule('5s'),
+  absence: 'CONDITION (A AS a -> NOT B)[WindowSize:5s] PARTITION BY key ACTION',
+  avg: `CONDITION (A AS a)[WindowSize:60s, StepSize:5s] AND AGGREGATE(a, 'value', {a.key}, AVG) > 60 ACTION`,
+  wide: `CONDITION (A AS a -> B AS b -> C AS c)[WindowSize:60s]
+    AND a.value > 90 AND c.value > 98 AND c.value > a.value PARTITION BY key ACTION`,
+  rules100: pairRules(100),
+};
+
+type SharedName = keyof typeof RULES;
+
+function sharedWorkload(name: SharedName, keyKind: KeyKind): Workload {
+  return { name, rules: RULES[name], stream: peerStream(keyKind), events: 2_000_000 };
+}
+
+function againstPeers(name: SharedName, keyKind: KeyKind): Row {
+  const workload = sharedWorkload(name, keyKind);
+  // The drivers have number keys only. Both rows of a workload show one measurement of each.
+  const driven = sharedWorkload(name, 'number');
+  const trials: Record<string, Trial> = {
+    ...underEachStrategy(workload),
+    ceiling: { kind: 'ceiling', workload },
+    // Esper puts an event on a window's edge on the other side.
+    Esper: { kind: 'esper', workload: driven, tolerance: name === 'avg' ? 0.005 : 0 },
+    Flink: { kind: 'flink', workload: driven, slow: true },
+  };
+  const detectors = name === 'avg' ? [] : DETECTORS;
+  const ratios: Ratio[] = [
+    { measure: 'speed', of: 'auto', over: ['Esper'], target: name === 'rules100' ? 'esperManyRules' : 'esper' },
+    ...detectors.map((of): Ratio => ({ measure: 'speed', of, over: ['Esper'], target: 'everyStrategy' })),
+    AUTO_AGAINST_BEST,
+    { measure: 'speed', of: 'auto', over: ['Flink'] },
+    { measure: 'speed', of: 'auto', over: ['ceiling'] },
+  ];
+  return { name: keyKind === 'iri' ? `${name}-iri` : name, trials, ratios };
+}
+
+export const peers: Experiment = {
+  name: 'peers',
+  title: 'Against Esper, Flink and JavaScript written for the one workload',
+  rows: (Object.keys(RULES) as SharedName[]).flatMap((name) => [
+    againstPeers(name, 'number'),
+    againstPeers(name, 'iri'),
+  ]),
+};
+
+const shortAverage: Workload = { ...sharedWorkload('avg', 'iri'), events: 10_000 };
+
+export const rdfAverage: Experiment = {
+  name: 'rsp',
+  title: 'The windowed average against rsp-js',
+  rows: [
+    {
+      name: 'rdf-average',
+      trials: {
+        auto: { kind: 'library', workload: shortAverage },
+        'rsp-js': { kind: 'rsp-js', workload: shortAverage, slow: true },
+      },
+      ratios: [{ measure: 'speed', of: 'auto', over: ['rsp-js'] }],
+    },
+  ],
+};

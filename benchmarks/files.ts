@@ -1,0 +1,123 @@
+// Writes a workload in each input format, and counts the detections in each output format.
+import { createWriteStream } from 'node:fs';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import type { PlainEvent } from '../runtime/event.js';
+import type { EventAt } from './experiment.js';
+import { BLOCK, NAMESPACE } from './workloads/streams.js';
+
+const RDF = 'http://www.w3.org/1999/02/22-rdf-syntax-ns#';
+const XSD = 'http://www.w3.org/2001/XMLSchema#';
+const START = Date.UTC(2025, 0, 1);
+
+/** A property's value is a whole number or an IRI in the benchmarks' namespace. */
+interface Fields {
+  readonly id: string;
+  readonly type: string;
+  readonly time: string;
+  readonly properties: readonly [name: string, value: unknown][];
+}
+
+interface Layout {
+  readonly head?: (first: Fields) => string;
+  readonly event: (event: Fields) => string;
+  readonly separator?: string;
+  readonly tail?: string;
+}
+
+function statements({ id, type, time, properties }: Fields, graph: string): string {
+  const term = (value: unknown): string => (typeof value === 'number' ? `"${value}"^^<${XSD}integer>` : `<${value}>`);
+  return [
+    `<${RDF}type> <${NAMESPACE}${type}>`,
+    `<${NAMESPACE}time> "${time}"^^<${XSD}dateTime>`,
+    ...properties.map(([name, value]) => `<${NAMESPACE}${name}> ${term(value)}`),
+  ]
+    .map((rest) => `<${NAMESPACE}${id}> ${rest} ${graph}.`)
+    .join('\n');
+}
+
+function turtle({ id, type, time, properties }: Fields): string {
+  const pairs = properties.map(([name, value]) => `; :${name} ${String(value).replace(NAMESPACE, ':')}`);
+  return `:${id} a :${type}; :time "${time}"^^xsd:dateTime${pairs.join('')} .`;
+}
+
+function json({ id, type, time, properties }: Fields): string {
+  return JSON.stringify({ id, type, time, ...Object.fromEntries(properties) });
+}
+
+function jsonLd({ id, type, time, properties }: Fields): string {
+  const values = properties.map(([name, value]) => [name, typeof value === 'number' ? value : { '@id': value }]);
+  return JSON.stringify({ '@id': NAMESPACE + id, '@type': type, time, ...Object.fromEntries(values) });
+}
+
+function rdfXml({ id, type, time, properties }: Fields): string {
+  const elements = properties.map(([name, value]) =>
+    typeof value === 'number'
+      ? `<${name} rdf:datatype="${XSD}integer">${value}</${name}>`
+      : `<${name} rdf:resource="${value}"/>`,
+  );
+  return `<${type} rdf:about="${NAMESPACE}${id}"><time rdf:datatype="${XSD}dateTime">${time}</time>${elements.join('')}</${type}>`;
+}
+
+const prefixes = (): string => `@prefix : <${NAMESPACE}> .\n@prefix xsd: <${XSD}> .\n`;
+const quads: Layout = { event: (event) => statements(event, `<${NAMESPACE}g${event.id}> `) };
+
+/** By file extension. */
+const LAYOUTS = {
+  nt: { event: (event) => statements(event, '') },
+  nq: quads,
+  'nq.gz': quads,
+  ttl: { head: prefixes, event: turtle },
+  trig: { head: prefixes, event: (event) => `:g${event.id} { ${turtle(event)} }` },
+  jsonl: { event: json },
+  json: { head: () => '[', event: json, separator: ',\n', tail: ']' },
+  jsonld: {
+    head: () => `{"@context":{"@vocab":"${NAMESPACE}"},"@graph":[`,
+    event: jsonLd,
+    separator: ',\n',
+    tail: ']}',
+  },
+  rdf: { head: () => `<rdf:RDF xmlns:rdf="${RDF}" xmlns="${NAMESPACE}">\n`, event: rdfXml, tail: '</rdf:RDF>' },
+  csv: {
+    head: ({ properties }) => `id,type,time,${properties.map(([name]) => name).join(',')}\n`,
+    event: ({ id, type, time, properties }) => [id, type, time, ...properties.map(([, value]) => value)].join(','),
+  },
+} satisfies Record<string, Layout>;
+
+export type InputFormat = keyof typeof LAYOUTS;
+
+function fieldsOf({ type, time, ...properties }: PlainEvent, position: number): Fields {
+  const isoTime = new Date(START + Number(time)).toISOString();
+  return { id: `e${position}`, type: String(type), time: isoTime, properties: Object.entries(properties) };
+}
+
+function* chunks(
+  { head, event, separator = '\n', tail = '' }: Layout,
+  eventAt: EventAt,
+  events: number,
+): Generator<string> {
+  let chunk = '';
+  for (let position = 0; position < events; position++) {
+    const fields = fieldsOf(eventAt(position), position);
+    chunk += (position === 0 ? (head?.(fields) ?? '') : separator) + event(fields);
+    if (position % BLOCK === 0) {
+      yield chunk;
+      chunk = '';
+    }
+  }
+  yield `${chunk}${tail}\n`;
+}
+
+export async function writeInput(file: string, format: InputFormat, eventAt: EventAt, events: number): Promise<void> {
+  const text = Readable.from(chunks(LAYOUTS[format], eventAt, events));
+  await pipeline([text, ...(format.endsWith('.gz') ? [createGzip({ level: 1 })] : []), createWriteStream(file)]);
+}
+
+export const OUTPUT_FORMATS = ['jsonl', 'pretty', 'nquads', 'trig', 'turtle'] as const;
+export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
+
+/** The command's workloads make one `Alert` for each detection, and every format names its type once. */
+export function countAlerts(output: string): number {
+  return output.match(/\bAlert\b(?![/:-])/g)?.length ?? 0;
+}
