@@ -17,6 +17,8 @@ export interface Workload {
   /** Keeps its size in the quick suite. */
   readonly fixedSize?: boolean;
   readonly maxDelay?: number;
+  /** In Turtle. */
+  readonly knowledge?: string;
   /** Detections in a drained run of this size, where a formula gives them. */
   readonly expected?: (events: number) => number;
 }

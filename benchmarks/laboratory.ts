@@ -68,10 +68,10 @@ export class Laboratory {
       case 'parser':
         return this.wholeProcess([probe('parser'), await this.inputFile(workload, trial.input, events)], events);
       case 'command': {
-        const rules = join(this.folder, 'rules.cepra');
-        writeFileSync(rules, workload.rules);
+        const rules = this.written('rules.cepra', workload.rules);
         const input = await this.inputFile(workload, trial.input, events);
         const options = ['--drain', '--output', trial.output ?? 'jsonl', ...(trial.stream ? ['--stream'] : [])];
+        if (workload.knowledge) options.push('--knowledge', this.written('knowledge.ttl', workload.knowledge));
         const figures = this.wholeProcess([here('../dist/cli.js'), 'run', rules, input, ...options], events);
         return { ...figures, detections: countAlerts(readFileSync(join(this.folder, 'output'), 'utf8')) };
       }
@@ -85,6 +85,12 @@ export class Laboratory {
     const figures = this.javaFigures.get(key) ?? runJavaPeer(driver, libraries, this.folder, args);
     this.javaFigures.set(key, figures);
     return figures;
+  }
+
+  private written(name: string, text: string): string {
+    const file = join(this.folder, name);
+    writeFileSync(file, text);
+    return file;
   }
 
   private async inputFile(workload: Workload, format: InputFormat, events: number): Promise<string> {

@@ -1,7 +1,8 @@
 import { MODES } from '../../compiler/plan.js';
 import type { Experiment, Row, Workload } from '../experiment.js';
 import { sequenceRule } from '../workloads/rules.js';
-import { BLOCK, randomStream, shuffledStream } from '../workloads/streams.js';
+import { sensorKnowledge } from '../workloads/sensors.js';
+import { BLOCK, NAMESPACE, randomStream, shuffledStream } from '../workloads/streams.js';
 import { AUTO_AGAINST_BEST, underEachStrategy } from './strategies.js';
 
 type Entry = Pick<Workload, 'name' | 'rules'> & Partial<Workload>;
@@ -40,6 +41,23 @@ const PATTERNS: readonly Entry[] = [
   { name: 'skewed-keys', rules: sequenceRule('200ms'), stream: randomStream({ skewed: true }) },
 ];
 
+const WITH_KNOWLEDGE = { stream: randomStream({ keyKind: 'iri' }), knowledge: sensorKnowledge(1000) };
+
+const KNOWLEDGE: readonly Entry[] = [
+  {
+    name: 'knowledge-path',
+    rules: 'CONDITION (A AS a -> B AS b)[WindowSize:5s] AND a.value > a.key.model.limit PARTITION BY key ACTION',
+    ...WITH_KNOWLEDGE,
+  },
+  {
+    name: 'sparql-lookup',
+    rules: `PREFIX b: <${NAMESPACE}>
+      LOOKUP limitOf(?sensor) { SELECT ?limit WHERE { ?sensor b:model/b:limit ?limit } }
+      CONDITION (A AS a -> B AS b)[WindowSize:5s] AND a.value > lookup(limitOf, a.key) PARTITION BY key ACTION`,
+    ...WITH_KNOWLEDGE,
+  },
+];
+
 const AGGREGATES: readonly Entry[] = [
   {
     name: 'stepped-percentile',
@@ -69,7 +87,7 @@ export const modes: Experiment = {
 export const features: Experiment = {
   name: 'features',
   title: 'Operators, clauses and awkward streams',
-  rows: [...PATTERNS, ...AGGREGATES].map(strategyRow),
+  rows: [...PATTERNS, ...KNOWLEDGE, ...AGGREGATES].map(strategyRow),
 };
 
 const ordered = workloadOf({ name: 'ordered', rules: sequenceRule('5s') });

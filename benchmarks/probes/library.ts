@@ -1,12 +1,14 @@
-import { compile } from 'cepra';
+import { compile, Knowledge } from 'cepra';
+import { Parser } from 'n3';
 import type { EventAt, Figures, Tuning, Workload } from '../experiment.js';
 import { bestRun, type Consumer, feed, type Start, secondsSince } from './timing.js';
 
 const MAX_OBSERVED_EVENTS = 100_000;
 
-function compiled({ rules, maxDelay }: Workload, options: Tuning = {}): Start {
+function compiled({ rules, maxDelay, knowledge: turtle }: Workload, options: Tuning = {}): Start {
   const program = compile(rules, options);
-  return (onDetection) => program.start({ onDetection, maxDelay });
+  const knowledge = turtle === undefined ? undefined : new Knowledge(new Parser().parse(turtle));
+  return (onDetection) => program.start({ onDetection, maxDelay, knowledge });
 }
 
 /** Needs `--expose-gc`. Array buffers are released one collection late. */
