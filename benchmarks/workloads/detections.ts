@@ -16,6 +16,9 @@ const COUNTED: Readonly<Record<string, Readonly<Record<number, number>>>> = {
   'thousand-keys': { 100000: 2357, 1000000: 23_200, 10000000: 228_651 },
   'sparse-keys': { 100000: 0, 1000000: 4 },
   'full-keys': { 100000: 24, 1000000: 15_404 },
+  'few-alerts': { 2000: 1, 20000: 84, 100000: 582, 200000: 1177, 1000000: 5870 },
+  'many-alerts': { 10000: 1673, 100000: 24_873 },
+  'small-file': { 100: 3 },
 };
 
 export function expectedDetections({ name, expected }: Workload, events: number): number | undefined {
