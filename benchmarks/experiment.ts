@@ -1,6 +1,5 @@
 // An experiment is a table. Each cell is a trial, measured in a process of its own; a ratio compares cells of one row.
-import type { Mode, Strategy } from '../compiler/plan.js';
-import type { PlainEvent } from '../runtime/event.js';
+import type { CompileOptions, PlainEvent } from '../index.js';
 import type { InputFormat, OutputFormat } from './files.js';
 import type { TargetName } from './targets.js';
 
@@ -23,15 +22,8 @@ export interface Workload {
   readonly expected?: (events: number) => number;
 }
 
-export interface Tuning {
-  readonly strategy?: Strategy;
-  readonly mode?: Mode;
-  readonly sharing?: { readonly filters?: false; readonly leaves?: false; readonly panes?: false };
-  readonly pruning?: false;
-}
-
 export type Subject =
-  | { readonly kind: 'library' | 'memory'; readonly options?: Tuning }
+  | { readonly kind: 'library' | 'memory'; readonly options?: CompileOptions }
   | { readonly kind: 'command'; readonly input: InputFormat; readonly output?: OutputFormat; readonly stream?: boolean }
   | { readonly kind: 'parser'; readonly input: InputFormat }
   | { readonly kind: 'esper' | 'flink' | 'rsp-js' | 'ceiling' | 'empty-node' };

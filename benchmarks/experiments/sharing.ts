@@ -1,8 +1,14 @@
-import type { Experiment, Row, Tuning, Workload } from '../experiment.js';
+import type { CompileOptions } from '../../index.js';
+import type { Experiment, Row, Workload } from '../experiment.js';
 import { numberedRules, pairRules } from '../workloads/rules.js';
 import { randomStream } from '../workloads/streams.js';
 
-function gainRow(name: string, rules: string, sharing: Tuning['sharing'], strategy: Tuning['strategy']): Row {
+function gainRow(
+  name: string,
+  rules: string,
+  sharing: CompileOptions['sharing'],
+  strategy: CompileOptions['strategy'],
+): Row {
   const workload: Workload = { name, rules, stream: randomStream(), events: 200_000 };
   return {
     name,

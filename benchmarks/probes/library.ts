@@ -1,11 +1,11 @@
-import { compile, Knowledge } from 'cepra';
+import { type CompileOptions, compile, Knowledge } from 'cepra';
 import { Parser } from 'n3';
-import type { EventAt, Figures, Tuning, Workload } from '../experiment.js';
+import type { EventAt, Figures, Workload } from '../experiment.js';
 import { bestRun, type Consumer, feed, type Start, secondsSince } from './timing.js';
 
 const MAX_OBSERVED_EVENTS = 100_000;
 
-function compiled({ rules, maxDelay, knowledge: turtle }: Workload, options: Tuning = {}): Start {
+function compiled({ rules, maxDelay, knowledge: turtle }: Workload, options: CompileOptions = {}): Start {
   const program = compile(rules, options);
   const knowledge = turtle === undefined ? undefined : new Knowledge(new Parser().parse(turtle));
   return (onDetection) => program.start({ onDetection, maxDelay, knowledge });
@@ -33,7 +33,7 @@ function p99Microseconds(consumer: Consumer, eventAt: EventAt, events: number): 
 }
 
 /** Latency and memory come from a further, shorter run, as watching them would slow the timed ones. */
-export function measureLibrary(workload: Workload, events: number, options?: Tuning): Figures {
+export function measureLibrary(workload: Workload, events: number, options?: CompileOptions): Figures {
   const began = performance.now();
   const start = compiled(workload, options);
   // Starting counts as compiling, so that code generated late is not overlooked.
@@ -48,7 +48,7 @@ export function measureLibrary(workload: Workload, events: number, options?: Tun
 }
 
 /** One cold run, weighed before it is drained. */
-export function measureMemory(workload: Workload, events: number, options?: Tuning): Figures {
+export function measureMemory(workload: Workload, events: number, options?: CompileOptions): Figures {
   let detections = 0;
   const engine = compiled(
     workload,
