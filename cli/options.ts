@@ -1,5 +1,6 @@
 // The kinds of option that a command can declare. Each knows its help text and how to read its value.
 import { closest } from '../grammar/suggest.js';
+import { sizeOf } from '../grammar/units.js';
 import { UsageError } from './errors.js';
 
 export interface Option<T> {
@@ -12,14 +13,6 @@ export interface Option<T> {
 
 export type Options = Readonly<Record<string, Option<unknown>>>;
 export type OptionValues<O extends Options> = { readonly [Name in keyof O]: ReturnType<O[Name]['read']> };
-
-const UNITS: readonly (readonly [spelling: RegExp, ms: number])[] = [
-  [/^ms$/, 1],
-  [/^(s|sec|seconds?)$/, 1000],
-  [/^(m|min|minutes?)$/, 60_000],
-  [/^(h|hours?)$/, 3_600_000],
-  [/^(d|days?)$/, 86_400_000],
-];
 
 export function flag(help: string): Option<boolean> {
   return { help, read: (texts) => texts.length > 0 };
@@ -72,10 +65,10 @@ export function integer(help: string, least = 1): Option<number | undefined> {
 export function duration(help: string): Option<number | undefined> {
   return parsed('DURATION', help, (value, name) => {
     if (value === '0') return 0;
-    const [, amount, unit] = /^(\d+(?:\.\d+)?) ?([a-z]+)$/.exec(value.toLowerCase()) ?? [];
-    const ms = UNITS.find(([spelling]) => spelling.test(unit))?.[1];
-    if (ms === undefined) throw new UsageError(`--${name} takes a duration such as 500ms, 5s or 2min, not "${value}"`);
-    return Math.round(Number(amount) * ms);
+    const [, numeral, unit = ''] = /^(\d+(?:\.\d+)?) ?(\D+)$/.exec(value) ?? [];
+    const size = sizeOf(numeral, unit);
+    if (size?.unit === 'time') return size.amount;
+    throw new UsageError(`--${name} takes a duration such as 500ms, 5s or 2min, not "${value}"`);
   });
 }
 

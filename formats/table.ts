@@ -24,6 +24,18 @@ export const INPUT_FORMATS: readonly InputFormat[] = [
   rdfFormat('ndjsonld', ['ndjsonld', 'jsonldl', 'jsonld-lines'], ['application/x-ld+ndjson']),
   rdfFormat('rdfxml', ['rdf', 'owl', 'rdfs', 'xml', 'rdfxml', 'rdf-xml'], ['application/rdf+xml']),
   {
+    name: 'jsonl',
+    extensions: ['jsonl', 'ndjson'],
+    contentTypes: ['application/x-ndjson', 'application/ndjson', 'application/jsonl'],
+    load: async () => (await import('./json/readers.js')).createJsonLinesReader,
+  },
+  {
+    name: 'json',
+    extensions: ['json'],
+    contentTypes: ['application/json'],
+    load: async () => (await import('./json/readers.js')).createJsonReader,
+  },
+  {
     name: 'csv',
     extensions: ['csv', 'tsv'],
     contentTypes: ['text/csv', 'text/tab-separated-values'],

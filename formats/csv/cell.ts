@@ -3,7 +3,6 @@ import type { Scalar } from '../../values/value.js';
 import { Fault, type ReadOptions } from '../reader.js';
 import { detached, quoted } from '../text.js';
 
-const PLAIN_DECIMAL = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
 /** A double holds any number of this many digits. */
 const EXACT_DIGITS = 15;
 /** Numbers with each decimal mark, in which other marks may group the thousands. */
@@ -23,9 +22,28 @@ export function valueOfCell(cell: string, decimal: ReadOptions['decimal']): Scal
 }
 
 function numberOrText(text: string): number | string {
-  if (!PLAIN_DECIMAL.test(text)) return detached(text);
-  const number = Number(text);
-  return text.length <= EXACT_DIGITS || keepsAllDigits(number, text) ? number : detached(text);
+  const number = plainDecimal(text);
+  if (Number.isNaN(number)) return detached(text);
+  if (text.length <= EXACT_DIGITS) return number;
+  return keepsAllDigits(Number(text), text) ? Number(text) : detached(text);
+}
+
+/** NaN unless the text is digits, unpadded, with at most a minus and a point. Exact up to `EXACT_DIGITS`. */
+function plainDecimal(text: string): number {
+  const start = text[0] === '-' ? 1 : 0;
+  const last = text.length - 1;
+  if (start > last || (start < last && text[start] === '0' && text[start + 1] !== '.')) return Number.NaN;
+  let digits = 0;
+  let scale = 0;
+  for (let at = start; at <= last; at++) {
+    const digit = text.charCodeAt(at) - 48;
+    if (digit >= 0 && digit <= 9) {
+      digits = digits * 10 + digit;
+      scale *= 10;
+    } else if (text[at] === '.' && scale === 0 && at > start && at < last) scale = 1;
+    else return Number.NaN;
+  }
+  return (start === 1 ? -digits : digits) / (scale || 1);
 }
 
 function keepsAllDigits(number: number, text: string): boolean {

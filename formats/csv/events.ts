@@ -14,6 +14,7 @@ export class CsvEvents {
   /** By a path's id: the columns that its first step names. */
   readonly columnsOf: (readonly number[])[] = [];
   private readonly columnsRead: readonly number[];
+  private readonly isUnused: readonly boolean[];
 
   constructor(
     readonly header: Header,
@@ -26,6 +27,12 @@ export class CsvEvents {
       this.columnsOf[id] = header.names.flatMap((term, column) => (!inverse && matchesTerm(name, term) ? column : []));
     }
     this.columnsRead = [...new Set(this.columnsOf.flat())];
+    const used = new Set([...this.columnsRead, ...Object.values(header.roles)]);
+    this.isUnused = header.names.map((_, column) => !used.has(column));
+  }
+
+  cellsOf(text: string): string[] | 'open' | 'broken' {
+    return this.header.parser.parse(text, this.isUnused);
   }
 
   /** Takes the cells over. */

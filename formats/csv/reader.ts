@@ -85,7 +85,7 @@ class CsvReader implements Reader, LineSink {
   }
 
   private startRow(events: CsvEvents, text: string, line: number): void {
-    const cells = events.header.parser.parse(text);
+    const cells = events.cellsOf(text);
     if (cells === 'open' && hasOddQuotes(text)) {
       this.open = { lines: [text], line, length: text.length };
       return;
@@ -102,7 +102,7 @@ class CsvReader implements Reader, LineSink {
     const isTooLong = open.length > this.maxLength;
     if (!isTooLong && !hasOddQuotes(next)) return;
     const text = open.lines.join('\n');
-    const cells = isTooLong ? 'broken' : events.header.parser.parse(text);
+    const cells = isTooLong ? 'broken' : events.cellsOf(text);
     const event = typeof cells === 'string' ? BAD_QUOTES : events.eventOf(cells, text, open.line);
     if (event instanceof Fault && event.cause === 'malformed') {
       this.abandon(open);

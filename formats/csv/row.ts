@@ -10,9 +10,28 @@ export class RowParser {
     this.paddedQuote = new RegExp(`(^|[${delimiter}]) *("[^"]*(?:""[^"]*)*")`, 'g');
   }
 
-  /** `open` if a quoted cell goes on past the text's end, and `broken` if quotes stand where they cannot. */
-  parse(text: string): string[] | 'open' | 'broken' {
-    if (!text.includes('"')) return text.split(this.delimiter);
+  /**
+   * `open` if a quoted cell goes on past the text's end, and `broken` if quotes stand where they cannot. The cells of
+   * columns marked in `isUnused` may come back empty.
+   */
+  parse(text: string, isUnused: readonly boolean[] = []): string[] | 'open' | 'broken' {
+    return text.includes('"') ? this.parseQuoted(text) : this.cut(text, isUnused);
+  }
+
+  /** Several times faster than `split`, which leaves JavaScript and builds every cell. */
+  private cut(text: string, isUnused: readonly boolean[]): string[] {
+    const cells = new Array<string>(isUnused.length);
+    let column = 0;
+    for (let start = 0; start <= text.length; column++) {
+      const found = text.indexOf(this.delimiter, start);
+      const end = found < 0 ? text.length : found;
+      cells[column] = isUnused[column] ? '' : text.slice(start, end);
+      start = end + 1;
+    }
+    return column < cells.length ? cells.slice(0, column) : cells;
+  }
+
+  private parseQuoted(text: string): string[] | 'open' | 'broken' {
     const tight = text.includes(' "') ? text.replace(this.paddedQuote, '$1$2') : text;
     const { data, errors }: Papa.ParseResult<string[]> = this.parser.parse(tight.replace(/" +$/, '"'), 0, false);
     if (errors.length > 0) return errors[0].code === 'MissingQuotes' ? 'open' : 'broken';

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import Papa from 'papaparse';
 import { describe, expect, test } from 'vitest';
+import { valueOfCell } from '../../formats/csv/cell.js';
 import { inChunks, read } from './read.js';
 
 const cell = async (text: string, options = {}) => {
@@ -48,6 +49,15 @@ describe('cells', () => {
   ])('with the decimal %s, %s is %j', async (decimal, text, value) =>
     expect(await cell(text, { decimal })).toBe(value),
   );
+
+  test('a short cell is a number exactly if it is a plain decimal', () => {
+    const text = fc.string({ unit: fc.constantFrom(...'0011234567899.-'), minLength: 1, maxLength: 15 });
+    const expected = (cell: string) => (/^-?(0|[1-9]\d*)(\.\d+)?$/.test(cell) ? Number(cell) : cell);
+    fc.assert(
+      fc.property(text, (cell) => Object.is(valueOfCell(cell, undefined), expected(cell))),
+      { seed: 1, numRuns: 20_000 },
+    );
+  });
 
   test('a column that no rule reads is not looked at', async () => {
     expect((await read('csv', 'time;x\n1;12,5')).faults).toEqual([]);

@@ -1,0 +1,13 @@
+import type { Command } from './command.js';
+
+interface CommandEntry {
+  readonly summary: string;
+  load(): Promise<{ command: Command }>;
+}
+
+/** Only the command that is called is loaded. */
+export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
+  run: { summary: 'Run rules on events from files or standard input', load: () => import('./commands/run.js') },
+  check: { summary: 'Report errors and warnings in rules', load: () => import('./commands/check.js') },
+  format: { summary: 'Lay out rules in the standard way', load: () => import('./commands/format.js') },
+};

@@ -1,0 +1,43 @@
+import { defineCommand } from '../command.js';
+import { UsageError } from '../errors.js';
+import { Inputs } from '../input/inputs.js';
+import { INPUT_OPTIONS } from '../input/options.js';
+import { choice, flag, text } from '../options.js';
+import { OUTPUT_FORMATS, type OutputFormat } from '../output/formats.js';
+import { loadProgram, PROGRAM_OPTIONS } from '../program.js';
+import { RejectsFile } from '../run/rejections.js';
+import { Run } from '../run/run.js';
+import { isTerminal, STDOUT } from '../terminal.js';
+
+const OUTPUT_NAMES = Object.keys(OUTPUT_FORMATS) as OutputFormat[];
+
+export const command = defineCommand({
+  operands: 'RULES [INPUT...]',
+  description: `Runs the rules on the inputs' events, in time order. No input, or -, is standard input.
+Detections go to standard output; warnings and the summary go to standard error.
+
+Exit status: 0 done; 1 failed; 2 wrong usage or rules that do not compile; 3 some input was rejected.`,
+  options: {
+    output: choice('FORMAT', 'How to write detections (default pretty on a terminal, else jsonl)', OUTPUT_NAMES),
+    drain: flag('After the last event, run the clock on until nothing is waiting'),
+    rejects: text('FILE', 'Write rejected input to this file'),
+    quiet: flag('Show no progress, and of the summary only what went wrong'),
+    ...INPUT_OPTIONS,
+    ...PROGRAM_OPTIONS,
+  },
+  async run([rules, ...operands], options) {
+    if (rules === '-' && (operands.length === 0 || operands.includes('-'))) {
+      throw new UsageError('standard input cannot hold both the rules and the events');
+    }
+    const loaded = await loadProgram(rules, options);
+    try {
+      const inputs = new Inputs(operands, options, loaded.rules);
+      const render = await OUTPUT_FORMATS[options.output ?? (isTerminal(STDOUT) ? 'pretty' : 'jsonl')]();
+      const inUse = [rules, ...options.plugin, ...inputs.files.map(({ path }) => path ?? 0)];
+      const rejects = options.rejects === undefined ? undefined : new RejectsFile(options.rejects, inUse);
+      return await new Run(loaded, inputs, { render, rejects, drain: options.drain, quiet: options.quiet }).complete();
+    } finally {
+      await loaded.close();
+    }
+  },
+});

@@ -1,0 +1,25 @@
+import type { RdfOutputFormat } from '../../formats/rdf/writer.js';
+import type { Detection } from '../../index.js';
+import { painter, STDOUT } from '../terminal.js';
+import { pretty } from './pretty.js';
+
+/** Gives the text for a detection, with its line breaks. */
+export type Render = (detection: Detection) => string;
+
+export const OUTPUT_FORMATS = {
+  async pretty(): Promise<Render> {
+    const paint = painter(STDOUT);
+    return (detection) => pretty(detection, paint);
+  },
+  jsonl: async (): Promise<Render> => (detection) => `${JSON.stringify(detection)}\n`,
+  nquads: () => madeEventsAs('nquads'),
+  trig: () => madeEventsAs('trig'),
+  turtle: () => madeEventsAs('turtle'),
+} satisfies Record<string, () => Promise<Render>>;
+
+export type OutputFormat = keyof typeof OUTPUT_FORMATS;
+
+async function madeEventsAs(format: RdfOutputFormat): Promise<Render> {
+  const { writeMadeEvents } = await import('../../formats/rdf/writer.js');
+  return (detection) => writeMadeEvents(detection, format);
+}

@@ -1,0 +1,74 @@
+// From a rule file and the options that go with it to a program, ready to start.
+import { MODES, STRATEGIES } from '../compiler/plan.js';
+import { CompileError, type Diagnostic, renderDiagnostics } from '../grammar/diagnostic.js';
+import { compile, type Program, type StartOptions } from '../index.js';
+import { DEFAULT_LIMITS, LIMIT_OPTIONS, type Limits } from '../values/limits.js';
+import { EXIT, ReportedError } from './errors.js';
+import type { RulesInUse } from './input/inputs.js';
+import { readTextFile } from './input/text.js';
+import { choice, integer, list, type OptionValues } from './options.js';
+import { loadPlugins } from './plugin.js';
+import { hasColour, STDERR, tell } from './terminal.js';
+
+export const PROGRAM_OPTIONS = {
+  strategy: choice('STRATEGY', 'How patterns are detected (default auto)', STRATEGIES),
+  mode: choice('MODE', 'The mode of rules that have none (default unrestricted)', MODES),
+  plugin: list('FILE', 'A JavaScript module that exports services, lookups or functions; may be repeated'),
+  'max-nesting': integer(`Limit on the nesting in a rule (default ${DEFAULT_LIMITS.nesting})`),
+  'max-rule-size': integer(`Limit on a rule's slots and expressions (default ${DEFAULT_LIMITS.ruleSize})`),
+  'max-held-state': integer(`Limit on what one rule holds (default ${DEFAULT_LIMITS.heldState})`),
+  'max-candidates': integer(`Limit on the matches tried for one trigger (default ${DEFAULT_LIMITS.candidates})`),
+};
+
+export type ProgramValues = OptionValues<typeof PROGRAM_OPTIONS>;
+
+export interface RuleFile {
+  readonly file: string;
+  readonly source: string;
+}
+
+export interface LoadedProgram extends RuleFile {
+  readonly program: Program;
+  /** To be spread into the options of `program.start`. */
+  readonly startOptions: Pick<StartOptions, 'services' | 'lookups' | 'knowledge'>;
+  /** For `Inputs` and readers. */
+  readonly rules: RulesInUse;
+  /** Closes the plugins. */
+  close(): Promise<void>;
+}
+
+/** Shows the compiler's warnings, and throws its errors rendered. */
+export async function loadProgram(file: string, values: ProgramValues): Promise<LoadedProgram> {
+  const ruleFile = readRuleFile(file);
+  const { services, lookups, functions, close } = await loadPlugins(values.plugin);
+  const { strategy, mode } = values;
+  const program = withDiagnostics(ruleFile, (source) =>
+    compile(source, { strategy, mode, functions, limits: limitsOf(values) }),
+  );
+  if (program.warnings.length > 0) tell(`${rendered(ruleFile, program.warnings)}\n`);
+  const rules = { needs: program.needs, prefixes: program.plan.prefixes };
+  return { ...ruleFile, program, startOptions: { services, lookups }, rules, close };
+}
+
+export function readRuleFile(file: string): RuleFile {
+  return { file: file === '-' ? 'stdin' : file, source: readTextFile(file) };
+}
+
+/** Runs something that may find errors in the rules, and ends the command with them if it does. */
+export function withDiagnostics<T>(ruleFile: RuleFile, use: (source: string) => T): T {
+  try {
+    return use(ruleFile.source);
+  } catch (error) {
+    throw error instanceof CompileError ? new ReportedError(rendered(ruleFile, error.diagnostics), EXIT.usage) : error;
+  }
+}
+
+/** Diagnostics as text for standard error. */
+export function rendered({ file, source }: RuleFile, diagnostics: readonly Diagnostic[]): string {
+  return renderDiagnostics(source, diagnostics, { file, colour: hasColour(STDERR) });
+}
+
+function limitsOf(values: ProgramValues): Partial<Limits> {
+  const limits = Object.entries(LIMIT_OPTIONS).map(([limit, option]) => [limit, values[option as keyof ProgramValues]]);
+  return Object.fromEntries(limits);
+}

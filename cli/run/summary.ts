@@ -1,0 +1,96 @@
+// What `cepra run` says at its end: the counts, and whatever explains a result that the user did not expect.
+import { absentNames } from '../../formats/absent.js';
+import { Lines } from '../../grammar/lines.js';
+import type { Report, RuleReport } from '../../index.js';
+import type { Inputs } from '../input/inputs.js';
+import type { LoadedProgram } from '../program.js';
+import { counted, harmless, painter, STDERR } from '../terminal.js';
+import type { RejectionTally } from './rejections.js';
+
+export interface Outcome {
+  /** `closed`: the reader of the output has gone. */
+  readonly ending: 'done' | 'closed' | 'interrupted' | 'failed';
+  readonly report: Report;
+  readonly rejections: RejectionTally;
+  readonly detections: number;
+  readonly failedCalls: number;
+  readonly seconds: number;
+}
+
+const ENDINGS = {
+  done: '',
+  closed: 'Output closed after ',
+  interrupted: 'Interrupted after ',
+  failed: 'Stopped after ',
+};
+const ROWS_SHOWN = 20;
+
+export function summaryOf(loaded: LoadedProgram, inputs: Inputs, outcome: Outcome, quiet: boolean): string[] {
+  const { ending, report, detections, seconds } = outcome;
+  const paint = painter(STDERR);
+  const troubles = troublesOf(outcome).map((line) => paint('yellow', line));
+  if (quiet || (ending === 'failed' && report.events === 0)) return troubles;
+  const { events } = inputs.progress;
+  const head = `${ENDINGS[ending]}${counted(events, 'event')}, ${counted(detections, 'detection')} in ${seconds.toFixed(2)} s`;
+  // A run that was cut short proves little about the rules.
+  const explains = ending === 'done' || (ending === 'interrupted' && report.events > 0);
+  const rules = explains ? ruleRows(loaded, report.rules) : [];
+  const notes = explains && events > 0 ? [...absentNotes(loaded, inputs), ...waitingNotes(report)] : [];
+  return [paint('bold', head), ...[...rules, ...notes].map(harmless), ...troubles];
+}
+
+function troublesOf({ rejections, failedCalls }: Outcome): string[] {
+  return [
+    ...(rejections.total > 0 ? [`Rejected: ${rejections}`] : []),
+    ...(failedCalls > 0 ? [`Failed: ${counted(failedCalls, 'call')} to the plugin`] : []),
+  ];
+}
+
+function ruleRows({ file, source }: LoadedProgram, rules: readonly RuleReport[]): string[] {
+  const lines = new Lines(source);
+  const rows = rules.map((rule) => {
+    const { stoppedAt, detections } = rule;
+    const place = stoppedAt && `${file}:${lines.positionAt(stoppedAt.span.start).line}`;
+    const result = stoppedAt
+      ? `never fired: ${stoppedAt.message.replace(/\s+/g, ' ')} (${place})`
+      : counted(detections, 'detection');
+    return {
+      name: rule.name,
+      facts: [result, ...sideCounts(rule)],
+      isPlain: !stoppedAt && sideCounts(rule).length === 0,
+    };
+  });
+  if (rows.length === 1 && rows[0].isPlain) return [];
+  // Among many rules, those with something to explain come first.
+  const ranked = rows.length > ROWS_SHOWN ? rows.toSorted((left, right) => +left.isPlain - +right.isPlain) : rows;
+  const width = Math.max(...ranked.slice(0, ROWS_SHOWN).map(({ name }) => name.length));
+  return shortened(ranked.map(({ name, facts }) => `  ${name.padEnd(width)}  ${facts.join('; ')}`));
+}
+
+function sideCounts({ droppedByOnce, withoutPartition, withoutGroup, waiting }: RuleReport): string[] {
+  const counts: [count: number, one: string, many?: string][] = [
+    [droppedByOnce, 'dropped by ONCE'],
+    [withoutPartition, 'event without its partition key', 'events without their partition key'],
+    [withoutGroup, 'event without a group value', 'events without a group value'],
+    [waiting, 'still waiting'],
+  ];
+  return counts.filter(([count]) => count > 0).map(([count, one, many = one]) => counted(count, one, many));
+}
+
+function absentNotes({ program, rules }: LoadedProgram, inputs: Inputs): string[] {
+  const notes = absentNames(program.plan, rules, inputs.vocabulary).map(
+    ({ kind, name, closest }) =>
+      `The input had no ${kind} ${name.text}${closest ? `; the closest is ${closest}` : ''}.`,
+  );
+  return shortened(notes);
+}
+
+function waitingNotes({ rules }: Report): string[] {
+  const isWaiting = rules.some(({ waiting }) => waiting > 0);
+  return isWaiting ? ['The clock stopped at the last event; --drain runs it on until nothing is waiting.'] : [];
+}
+
+function shortened(rows: string[]): string[] {
+  const hidden = rows.length - ROWS_SHOWN;
+  return hidden > 0 ? [...rows.slice(0, ROWS_SHOWN), `  … and ${counted(hidden, 'more', 'more')}`] : rows;
+}

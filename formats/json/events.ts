@@ -1,0 +1,129 @@
+// Parsed JSON objects to events.
+import { JSONParse as parseExactly } from 'json-with-bigint';
+import { readPlainPath, soleFieldOf } from '../../runtime/engine/plain.js';
+import type { Unfinished } from '../../runtime/event.js';
+import { valueOfJson } from '../../values/json.js';
+import type { Path } from '../../values/name.js';
+import type { Value } from '../../values/value.js';
+import { Fields, isEmpty, missingTime } from '../fields.js';
+import { LineId } from '../line-id.js';
+import {
+  DEFAULT_INPUT_LIMITS,
+  type EventSink,
+  Fault,
+  type InputEvent,
+  type ReadOptions,
+  rejectionOf,
+} from '../reader.js';
+import { Layouts } from './layout.js';
+
+type JsonObject = Readonly<Record<string, unknown>>;
+
+export class JsonEvents {
+  readonly fields: Fields;
+  private readonly layouts: Layouts;
+  private readonly maxNesting: number;
+  /** By a path's id: the one field that it reads, or null if there is more to it. */
+  private readonly soleFields: (string | null)[] = [];
+  private lastLine = 0;
+  private placeInLine = 0;
+  private hasHugeNumber = false;
+
+  constructor(
+    readonly options: ReadOptions,
+    private readonly sink: EventSink,
+  ) {
+    this.fields = new Fields(options);
+    this.layouts = new Layouts(options.time, (key) => this.fields.noteProperty(key));
+    this.maxNesting = (options.limits ?? DEFAULT_INPUT_LIMITS).eventNesting;
+    for (const path of options.needs.paths) this.soleFields[path.id] = soleFieldOf(path, options.knowledge ?? null);
+  }
+
+  read(object: JsonObject, path: Path): Value | Unfinished {
+    const field = this.soleFields[path.id];
+    return field === null ? readPlainPath(object, path, this.options.knowledge) : valueOfJson(object[field]);
+  }
+
+  /** `value` is what `JSON.parse` made of `text`. */
+  add(value: unknown, text: string, line: number): void {
+    this.placeInLine = line === this.lastLine ? this.placeInLine + 1 : 1;
+    this.lastLine = line;
+    const event = this.eventOf(value, text, line);
+    if (event instanceof Fault) this.reject(event, text, line);
+    else this.sink.event(event);
+  }
+
+  reject(fault: Fault, text: string, line: number): void {
+    this.sink.reject(rejectionOf({ file: this.options.file, line, text }, fault));
+  }
+
+  private eventOf(value: unknown, text: string, line: number): InputEvent | Fault {
+    if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+      return new Fault('malformed', 'it is not a JSON object');
+    }
+    this.hasHugeNumber = false;
+    if (!this.inspect(value as JsonObject, 1)) {
+      return new Fault('too-deep', `it nests over ${this.maxNesting} levels; raise the limit with --max-event-nesting`);
+    }
+    // JSON.parse rounds integers past 2^53. They are rare, and the exact parser is slow.
+    const object: JsonObject = this.hasHugeNumber ? parseExactly(text) : value;
+    const layout = this.layouts.of(object);
+    if (layout.time === undefined) return new Fault('no-time', missingTime('field', layout.keys, this.options.time));
+    const time = this.fields.timeOf(object[layout.time], line);
+    if (typeof time !== 'number') return time;
+    const types = this.fields.typesOf(layout.type === undefined ? null : object[layout.type]);
+    if (types instanceof Fault) return types;
+    const id = this.idOf(layout.id === undefined ? null : object[layout.id], line);
+    return id instanceof Fault ? id : new JsonEvent(id, types, time, object, this, line, text);
+  }
+
+  /** Notes nested keys and huge numbers. False if the nesting is too deep. */
+  private inspect(object: JsonObject, depth: number): boolean {
+    if (depth > this.maxNesting) return false;
+    const notesKeys = depth > 1 && !Array.isArray(object);
+    for (const key in object) {
+      if (notesKeys) this.fields.noteProperty(key);
+      const value = object[key];
+      if (typeof value === 'number') this.hasHugeNumber ||= Math.abs(value) > Number.MAX_SAFE_INTEGER;
+      else if (typeof value === 'object' && value !== null && !this.inspect(value as JsonObject, depth + 1))
+        return false;
+    }
+    return true;
+  }
+
+  private idOf(value: unknown, line: number): InputEvent['id'] | Fault {
+    if (isEmpty(value)) {
+      const id = new LineId(this.options.file, line);
+      return this.placeInLine === 1 ? id : `${id}#${this.placeInLine}`;
+    }
+    return typeof value === 'object' ? new Fault('malformed', 'its id is neither text nor a number') : String(value);
+  }
+}
+
+class JsonEvent implements InputEvent {
+  constructor(
+    readonly id: InputEvent['id'],
+    readonly types: readonly string[],
+    readonly time: number,
+    private readonly object: JsonObject,
+    private readonly source: JsonEvents,
+    readonly line: number,
+    readonly text: string,
+  ) {}
+
+  get file(): string {
+    return this.source.options.file;
+  }
+
+  get isNode(): boolean {
+    return false;
+  }
+
+  get isGraph(): boolean {
+    return false;
+  }
+
+  read(path: Path): Value | Unfinished {
+    return this.source.read(this.object, path);
+  }
+}

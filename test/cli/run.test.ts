@@ -1,0 +1,185 @@
+import { once } from 'node:events';
+import { gzipSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { jsonLines, scratch } from './scratch.js';
+
+const PAIR = 'RULE Pair CONDITION (A AS a -> B AS b)[WindowSize:1min] ACTION new Both(x = a.x)';
+const EACH = 'RULE Each CONDITION ANY AS e ACTION new Seen(x = e.x)';
+const WAIT = 'RULE Wait CONDITION (A AS a -> NOT B)[WindowSize:1min] ACTION';
+const timed = (...times: number[]) => jsonLines(times.map((time) => ({ id: `e${time}`, type: 'A', time })));
+const many = (count: number) => jsonLines(Array.from({ length: count }, (_, time) => ({ time, x: `value ${time}` })));
+
+describe('inputs', () => {
+  test('documents of any format are sorted together, gzipped or not', () => {
+    const { cepra } = scratch({
+      r: EACH,
+      'a.CSV': '\uFEFFid,time\nc9,9\nc1,1\n',
+      'b.json.gz': gzipSync('[{"id":"j9","time":9},{"id":"j2","time":2}]'),
+      'c.ttl': '<urn:t5> <http://www.w3.org/ns/sosa/resultTime> "1970-01-01T00:00:00.005Z" .',
+    });
+    const run = cepra('run r a.CSV b.json.gz c.ttl');
+    expect([run.status, run.events()]).toEqual([0, ['c1', 'j2', 'urn:t5', 'c9', 'j9']]);
+  });
+
+  test('standard input is merged with files', () => {
+    const run = scratch({ r: EACH, 'a.jsonl': timed(90_000, 1) }).cepra(
+      'run r a.jsonl - --format jsonl',
+      gzipSync(timed(2, 99_000)),
+    );
+    expect([run.status, run.events()]).toEqual([0, ['e1', 'e2', 'e90000', 'e99000']]);
+  });
+
+  test('a stream is put in order within the delay, and the rest is rejected whole', () => {
+    const { cepra, read } = scratch({
+      r: EACH,
+      'in.csv': 'id,time\na,9000\nb,5000\nlate,1000\nfar,9999-01-01\nc,9001\n',
+    });
+    const run = cepra('run r in.csv --stream --rejects out.csv');
+    expect([run.status, run.events()]).toEqual([3, ['b', 'a', 'c']]);
+    expect(run.stderr).toContain('in.csv:4: rejected (late)');
+    expect(run.stderr).toContain('in.csv:5: rejected (far-future)');
+    expect(cepra('run r out.csv').events()).toEqual(['late', 'far']);
+    expect(read('out.csv')).toContain('late,1000\n');
+    expect(cepra('run r in.csv --stream --max-delay 8s').events()).toEqual(['late', 'b', 'a', 'c']);
+  });
+
+  test('many rejections are counted, and only the first few shown', () => {
+    const { stderr, status } = scratch({ r: EACH }).cepra('run r --format jsonl', 'x\n'.repeat(1200));
+    expect(status).toBe(3);
+    expect(stderr).toContain('1,200 malformed');
+    expect(stderr.match(/stdin:\d+/g)).toEqual(['stdin:1', 'stdin:2', 'stdin:3']);
+  });
+
+  test.each([
+    ['a missing file', 'gone.csv', '', 'cannot read gone.csv: no such file'],
+    ['Latin-1', 'in.csv', Buffer.from('time,x\n1,é\n', 'latin1'), 'in.csv: is not UTF-8'],
+    ['UTF-16', 'in.csv', Buffer.from('time,x\n1,a\n', 'utf16le'), 'UTF-16'],
+    ['a cut gzip file', 'in.csv', gzipSync('time\n1\n').subarray(0, 15), 'in.csv: cannot be read'],
+    ['epoch seconds', 'in.csv', 'time\n1700000000\n', '--time-unit s'],
+  ])('%s stops the run with a message', (_, name, content, message) => {
+    const { status, stdout, stderr } = scratch({ r: EACH, 'in.csv': content }).cepra(`run r ${name}`);
+    expect([status, stdout]).toEqual([1, '']);
+    expect(stderr).toContain(message);
+    expect(stderr).not.toMatch(/^\s+at /m);
+  });
+
+  test("a stream's events before a syntax error still count", () => {
+    const run = scratch({ r: EACH }).cepra('run r --format json', '[{"id":"a","time":1},\n{"time" 2}]');
+    expect([run.status, run.events()]).toEqual([1, ['a']]);
+    expect(run.stderr).toContain('stdin:2: invalid JSON');
+  });
+
+  test('a document past the memory points to --stream, which reads it', () => {
+    const rows = Array.from({ length: 300_000 }, (_, time) => `${time * 1000},${'x'.repeat(150)}${time}\n`);
+    const { cepra } = scratch({ r: 'CONDITION ANY AS e AND e.x = "y" ACTION', 'in.csv': `time,x\n${rows.join('')}` });
+    const heap = ['--max-old-space-size=48'];
+    expect(cepra('run r in.csv', '', heap)).toMatchObject({ status: 1, stderr: expect.stringContaining('--stream') });
+    expect(cepra('run r in.csv --stream', '', heap)).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining('300,000 events'),
+    });
+  });
+});
+
+describe('the summary', () => {
+  test('names what is waiting, which --drain fires', () => {
+    const { cepra } = scratch({ r: WAIT, 'in.jsonl': timed(0) });
+    expect(cepra('run r in.jsonl')).toMatchObject({
+      stdout: '',
+      stderr: expect.stringMatching(/1 still waiting.*--drain/s),
+    });
+    expect(cepra('run r in.jsonl --drain').detections()).toMatchObject([{ time: '1970-01-01T00:01:00.000Z' }]);
+  });
+
+  test('names absent types and properties with the closest that the input had', () => {
+    const r = 'CONDITION Stoped AS s AND s.sped > 1 ACTION new Made(y = 1) CONDITION Made AS m AND m.y > 0 ACTION';
+    const { stderr } = scratch({ r, 'in.csv': 'time,type,speed\n1,Stopped,3\n' }).cepra('run r in.csv');
+    expect(stderr).toMatch(/type Stoped.*Stopped/);
+    expect(stderr).toMatch(/property sped.*speed/);
+    expect(stderr).not.toMatch(/no (type Made|property y)/);
+  });
+
+  test('says which condition removed everything', () => {
+    const r = 'RULE Fast\nCONDITION A AS a\n  AND a.x > 0\n  AND a.x > 100\nACTION';
+    const { stderr } = scratch({ r, 'A.csv': 'time,x\n1,5\n' }).cepra('run r A.csv');
+    expect(stderr).toMatch(/Fast.*a\.x > 100.*r:4/s);
+  });
+
+  test('is silent with --quiet if all went well', () => {
+    expect(scratch({ r: EACH }).cepra('run r --format jsonl --quiet', timed(1)).stderr).toBe('');
+  });
+});
+
+test('a limit ends the run with the rule and the option', () => {
+  const r = 'RULE Many CONDITION (A{3})[WindowSize:1min] ACTION';
+  const { status, stderr } = scratch({ r }).cepra(
+    'run r --format jsonl --max-candidates 5',
+    timed(1, 2, 3, 4, 5, 6, 7),
+  );
+  expect(status).toBe(1);
+  expect(stderr).toMatch(/error.*Many.*--max-candidates/);
+});
+
+describe('output', () => {
+  test('pretty output spells out control characters', () => {
+    const input = jsonLines([{ id: 'a\nb\x1b[2J', time: 0, x: '\x9b1m\u202e' }]);
+    const { stdout } = scratch({ r: EACH }).cepra('run r --format jsonl --output pretty', input);
+    expect(stdout).toBe('1970-01-01T00:00:00.000Z  Each  e: a\\u000ab\\u001b[2J\n  new Seen(x = "\\u009b1m\\u202e")\n');
+  });
+
+  test('a live pipe gets detections at once, and Ctrl-C the summary', async () => {
+    const { child, ended } = scratch({ r: PAIR }).start('run r --format csv --max-delay 0');
+    child.stdin.write('type,time,x\nA,1,7\nB,2,0\n');
+    expect(JSON.parse(String(await once(child.stdout, 'data'))).actions).toEqual([{ new: 'Both', values: { x: 7 } }]);
+    child.kill('SIGINT');
+    expect(await ended).toMatchObject({ status: 130, stderr: expect.stringContaining('2 events') });
+  });
+
+  test('a closed pipe ends the run, though the input goes on', async () => {
+    const { child, ended } = scratch({ r: EACH }).start('run r --format jsonl --max-delay 0');
+    child.stdin.write(many(50_000));
+    await once(child.stdout, 'data');
+    child.stdout.destroy();
+    expect(await ended).toMatchObject({ status: 0, stderr: expect.not.stringContaining('error') });
+  });
+
+  test('a slow reader loses nothing', async () => {
+    const { child, ended } = scratch({ r: EACH, 'in.jsonl': many(20_000) }).start('run r in.jsonl');
+    let lines = 0;
+    for await (const chunk of child.stdout) {
+      lines += String(chunk).split('\n').length - 1;
+      await new Promise((resolve) => setTimeout(resolve, 2));
+    }
+    expect([lines, (await ended).status]).toEqual([20_000, 0]);
+  });
+});
+
+describe('plugins', () => {
+  const r = 'CONDITION A AS a AND twice(a.x) > lookup(limit, a.x) ACTION call Notify(x = a.x)';
+  const files = { r, 'A.csv': 'time,x\n1,1\n2,5\n3,6\n' };
+  const tables = 'export const functions = { twice: (x) => 2 * x }, lookups = { limit: () => 4 };';
+
+  test('supply functions, lookups and services, which are awaited before closing', () => {
+    const plugin = `${tables} const seen = [], timer = setInterval(() => {}, 1000);
+      export const services = { async Notify({ x }) { await new Promise((done) => setTimeout(done, 20)); seen.push(x); } };
+      export function close() { clearInterval(timer); console.error('notified', seen.join()); }`;
+    const run = scratch({ ...files, 'p.mjs': plugin }).cepra('run r A.csv --plugin p.mjs');
+    expect(run).toMatchObject({ status: 0, stderr: expect.stringContaining('notified 5,6') });
+  });
+
+  test('a failing service is reported, and the run goes on', () => {
+    const plugin = `${tables} export const services = { async Notify() { throw new Error('no line'); } };`;
+    const run = scratch({ ...files, 'p.mjs': plugin }).cepra('run r A.csv --plugin p.mjs');
+    expect([run.status, run.detections().length]).toEqual([1, 2]);
+    expect(run.stderr).toContain('no line');
+  });
+
+  test.each([
+    ['export const x = ;', 'failed to load'],
+    ['export const service = {};', 'exports none of'],
+    ['export const lookups = { limit: 4 };', 'lookups must be an object of functions'],
+  ])('%s is refused', (plugin, message) => {
+    const run = scratch({ ...files, 'p.mjs': plugin }).cepra('run r A.csv --plugin p.mjs');
+    expect(run).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });
+  });
+});
