@@ -15,6 +15,9 @@ export type { HostFunction, Service, StartOptions } from './runtime/engine/optio
 export type { Obstacle, Report, RuleReport } from './runtime/engine/report.js';
 export type { Snapshot } from './runtime/engine/snapshot.js';
 export type { PlainEvent, Rejection } from './runtime/event.js';
+export type { DetectOptions, DetectSource } from './runtime/feeds/detect.js';
+export type { QuadOptions } from './runtime/feeds/quads.js';
+export type { QuadSource } from './runtime/feeds/source.js';
 export { Knowledge, type KnowledgeOptions } from './runtime/knowledge/knowledge.js';
 export type { Program, Sharing } from './runtime/program.js';
 export { quadsOf } from './runtime/rdf/made.js';

@@ -4,9 +4,11 @@ import { autoChoice, type Choice } from '../compiler/strategies/choice.js';
 import type { Diagnostic } from '../grammar/diagnostic.js';
 import type { Limits } from '../values/limits.js';
 import { createRunner } from './detectors/runners.js';
+import type { Detection } from './engine/detection.js';
 import { Engine } from './engine/engine.js';
 import type { HostFunction, StartOptions } from './engine/options.js';
 import type { Blueprint } from './engine/rulebook.js';
+import { type DetectOptions, type DetectSource, detect } from './feeds/detect.js';
 
 /** Which kinds of work rules share. Turning one off changes no result; it is there to measure the gain. */
 export interface Sharing {
@@ -64,5 +66,10 @@ export class Program {
 
   start(options: StartOptions = {}): Engine {
     return new Engine(this.blueprint, options);
+  }
+
+  /** Runs an engine of its own over plain events or RDF/JS quads, as fast as its detections are taken. */
+  detect(source: DetectSource, options: DetectOptions = {}): AsyncGenerator<Detection> {
+    return detect((startOptions) => this.start(startOptions), source, options);
   }
 }

@@ -131,8 +131,9 @@ export class Detection implements DetectionJson {
   }
 }
 
+/** An IRI, so that the event has the same id when it is written as RDF. */
 export function madeEventId(detection: Detection, action: number): string {
-  return `${detection.id}.${action + 1}`;
+  return `urn:cepra:event:${detection.id}.${action + 1}`;
 }
 
 function presentValues(action: Action, values: readonly Value[]): MadeEvent['values'] {

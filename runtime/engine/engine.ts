@@ -1,5 +1,8 @@
 import { isoText } from '../../values/time.js';
 import type { PlainEvent, Rejection, SourceEvent } from '../event.js';
+import { pushQuads } from '../feeds/push.js';
+import { QuadBlanks, type QuadOptions, QuadReader } from '../feeds/quads.js';
+import type { QuadSource } from '../feeds/source.js';
 import type { EventId } from './entry.js';
 import { RejectionError } from './errors.js';
 import type { StartOptions } from './options.js';
@@ -14,6 +17,7 @@ export class Engine {
   private readonly book: Rulebook;
   private readonly sequencer: Sequencer;
   private hasEnded = false;
+  private blanks: QuadBlanks | undefined;
 
   /** @internal */
   constructor(
@@ -64,6 +68,19 @@ export class Engine {
     if (!(time >= sequencer.horizon)) this.reject(this.lateness(event, time));
     else if (sequencer.isClear) sequencer.pass(book.kinds.source(event.types), event, event.id, Math.floor(time));
     else sequencer.hold(event);
+  }
+
+  /** Takes the events in RDF/JS quads, and resolves once their source has ended. */
+  async pushQuads(source: QuadSource, options: QuadOptions = {}): Promise<void> {
+    await pushQuads(this, this.quadReader(options), source);
+  }
+
+  /** @internal */
+  quadReader(options: QuadOptions): QuadReader {
+    const { needs, plan } = this.blueprint;
+    const rules = { needs, prefixes: plan.prefixes, knowledge: this.options.knowledge };
+    this.blanks ??= new QuadBlanks();
+    return new QuadReader(rules, options, this.blanks, (rejection) => this.reject(rejection));
   }
 
   /** Promises that nothing earlier will come, and handles all that is due at or before this time. */

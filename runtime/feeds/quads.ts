@@ -1,4 +1,5 @@
 import type { Quad } from '@rdfjs/types';
+import type { Engine } from '../engine/engine.js';
 import type { Rejection, SourceEvent } from '../event.js';
 import { BlankNames } from '../rdf/blanks.js';
 import { finishDocument } from '../rdf/document.js';
@@ -14,7 +15,7 @@ export interface QuadOptions {
   readonly time?: string;
 }
 
-export type QuadRules = Pick<RdfOptions, 'needs' | 'prefixes' | 'knowledge'>;
+type QuadRules = Pick<RdfOptions, 'needs' | 'prefixes' | 'knowledge'>;
 
 /** What parsers put into labels from their process-wide counters: n3's two forms, and rdf-data-factory's. */
 const COUNTED_LABEL = /^(?:b\d+_|n3-\d+$|df_\d+_\d*)/;
@@ -44,8 +45,8 @@ export class QuadBlanks {
 
 /** Turns the quads of one source into events. */
 export class QuadReader {
-  /** The events that have ended, for the caller to take. */
-  readonly ready: SourceEvent[] = [];
+  private readonly ready: SourceEvent[] = [];
+  private pushed = 0;
   private readonly finder: EventFinder;
   private readonly sink: RdfSink;
   private readonly stream: TripleStream | null;
@@ -70,6 +71,16 @@ export class QuadReader {
   add(quad: Quad): void {
     if (!isQuad(quad)) throw new TypeError(`Item ${this.count + 1} of the source is no RDF/JS quad`);
     (this.stream ?? this.finder.encoder).add(tripleOfQuad(quad, ++this.count, this.nameBlank));
+  }
+
+  /** Pushes the next of the events that have ended. False if there is none. */
+  pushNext(engine: Engine): boolean {
+    if (this.pushed < this.ready.length) {
+      engine.pushSource(this.ready[this.pushed++]);
+      return true;
+    }
+    if (this.pushed > 0) this.ready.length = this.pushed = 0;
+    return false;
   }
 
   async end(): Promise<void> {
