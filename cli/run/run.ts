@@ -1,6 +1,7 @@
 import { isatty } from 'node:tty';
 import { Fault, InputError, type InputEvent, type InputRejection, rejectionOf } from '../../formats/reader.js';
 import type { Engine } from '../../index.js';
+import { MAX_PENDING_CALLS } from '../../runtime/feeds/push.js';
 import { EXIT, reasonOf } from '../errors.js';
 import type { Inputs } from '../input/inputs.js';
 import { OutputBuffer } from '../output/buffer.js';
@@ -18,8 +19,6 @@ export interface RunOptions {
   readonly quiet: boolean;
 }
 
-/** Reading waits while this many calls of async services are under way. */
-const MAX_PENDING_CALLS = 256;
 const FAILED_CALLS_SHOWN = 5;
 
 /** One `cepra run`: feeds the engine, writes what it finds, and sums up. */

@@ -1,6 +1,7 @@
 import type { Quad } from '@rdfjs/types';
 import type { Detection } from '../engine/detection.js';
 import type { Engine } from '../engine/engine.js';
+import type { HostError } from '../engine/errors.js';
 import type { StartOptions } from '../engine/options.js';
 import type { PlainEvent } from '../event.js';
 import { MAX_PENDING_CALLS } from './push.js';
@@ -41,7 +42,7 @@ export async function* detect(start: Start, source: DetectSource, options: Detec
     yield* run?.found.splice(0) ?? [];
     throw error;
   } finally {
-    await run?.engine.settled();
+    await run?.settle();
   }
 }
 
@@ -50,11 +51,13 @@ class Run {
   readonly found: Detection[] = [];
   readonly engine: Engine;
   readonly reader: QuadReader | undefined;
+  private failure: HostError | undefined;
 
   constructor(start: Start, options: DetectOptions, hasQuads: boolean) {
     this.engine = start({
       ...options,
       maxDelay: options.maxDelay ?? (hasQuads && !options.document ? QUAD_STREAM_DELAY : 0),
+      onError: options.onError ?? ((error) => (this.failure ??= error)),
       onDetection: (detection) => {
         this.found.push(detection);
         options.onDetection?.(detection);
@@ -71,15 +74,21 @@ class Run {
   /** Pushes the events that are ready. False if it had to stop for the consumer or for services. */
   advance(): boolean {
     while (this.found.length === 0 && this.engine.pendingCalls < MAX_PENDING_CALLS) {
+      if (this.failure !== undefined) throw this.failure;
       if (!this.reader?.pushNext(this.engine)) return true;
     }
     return false;
   }
 
+  async settle(): Promise<void> {
+    await this.engine.settled();
+    if (this.failure !== undefined) throw this.failure;
+  }
+
   async *catchUp(): AsyncGenerator<Detection> {
     while (!this.advance()) {
       for (const detection of this.found.splice(0)) yield detection;
-      if (this.engine.pendingCalls >= MAX_PENDING_CALLS) await this.engine.settled();
+      if (this.engine.pendingCalls >= MAX_PENDING_CALLS) await this.settle();
     }
   }
 }

@@ -56,7 +56,7 @@ describe('pushQuads', () => {
     ],
   ])('takes %s, with ids that no parser has a part in', async (_, source) => {
     const found = await pushed(source() as never);
-    expect(found).toMatchObject([{ events: ['http://e/a', '_:anon.2'], actions: [{ values: { v: 7 } }] }]);
+    expect(found).toMatchObject([{ events: ['http://e/a', '_:anon.3'], actions: [{ values: { v: 7 } }] }]);
   });
 
   it('sorts a document', async () => {
