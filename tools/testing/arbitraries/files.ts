@@ -1,0 +1,108 @@
+// Whole rule files, as text that compiles.
+import fc from 'fast-check';
+import { CompileError, compile } from '../../../index.js';
+import { chance, sometimes, weighted } from './choices.js';
+import { onceSketch, partition, windowSketch, writeRule } from './clauses.js';
+import { partSketch } from './conditions.js';
+import { aggregateRuleSketch, mode, patternRuleSketch, type RuleSketch, silenceRuleSketch, textOf } from './rules.js';
+
+const MAX_WIDTH = 5;
+/** Made events can outnumber the input, so the rules that read them are kept narrower. */
+const MAX_FED_WIDTH = 3;
+
+function anyRule(maxWidth: number): fc.Arbitrary<RuleSketch> {
+  return fc.oneof(
+    { arbitrary: patternRuleSketch(maxWidth), weight: 16 },
+    { arbitrary: aggregateRuleSketch, weight: 4 },
+    { arbitrary: silenceRuleSketch, weight: 1 },
+  );
+}
+
+function write(rule: RuleSketch, action = 'call Out'): string {
+  return writeRule(textOf(rule), action);
+}
+
+/** The writers avoid most errors; this leaves out the rest. */
+function compiling(rules: fc.Arbitrary<string>): fc.Arbitrary<string> {
+  return rules.filter((source) => {
+    try {
+      return Boolean(compile(source));
+    } catch (error) {
+      if (error instanceof CompileError) return false;
+      throw error;
+    }
+  });
+}
+
+const difference: fc.Arbitrary<(rule: RuleSketch) => RuleSketch> = fc.oneof(
+  mode.map((mode) => (rule: RuleSketch) => ({ ...rule, mode })),
+  windowSketch(50).map((window) => (rule: RuleSketch) => ({ ...rule, window })),
+  weighted([1, 2], [1, 4], [1, 8]).map((size) => (rule: RuleSketch) => ({
+    ...rule,
+    window: rule.window && { ...rule.window, size },
+  })),
+  partSketch.map((part) => (rule: RuleSketch) => ({ ...rule, parts: [...rule.parts, part] })),
+  weighted([1, 1], [1, -1]).map((by) => (rule: RuleSketch) => ({
+    ...rule,
+    parts: rule.parts.map((part) => ({ ...part, constant: part.constant + by })),
+  })),
+  fc
+    .record({ partition, once: sometimes(40, onceSketch), focus: fc.nat(15) })
+    .map((clauses) => (rule: RuleSketch) => ({ ...rule, ...clauses })),
+);
+
+/** One rule with a pattern: operators nested three deep, gaps, joins, windows and all clauses. */
+export function patternRules(): fc.Arbitrary<string> {
+  return compiling(patternRuleSketch(MAX_WIDTH).map((rule) => write(rule)));
+}
+
+/** One rule that aggregates over a window. */
+export function aggregateRules(): fc.Arbitrary<string> {
+  return compiling(aggregateRuleSketch.map((rule) => write(rule)));
+}
+
+/** One rule whose whole pattern is `NOT A`. */
+export function silenceRules(): fc.Arbitrary<string> {
+  return compiling(silenceRuleSketch.map((rule) => write(rule)));
+}
+
+/** Rules that each differ from the first in one thing, and so share filters, leaves and panes. */
+export function similarRules(): fc.Arbitrary<string> {
+  const family = fc.tuple(anyRule(MAX_WIDTH - 1), fc.array(difference, { minLength: 1, maxLength: 4 }));
+  return compiling(
+    family.map(([first, changes]) =>
+      [first, ...changes.map((change) => change(first))].map((rule) => write(rule)).join('\n'),
+    ),
+  );
+}
+
+/** A rule that makes events of the type `M`, and one that reads them, in either order. */
+export function chainedRules(): fc.Arbitrary<string> {
+  const stages = fc.record({
+    feeder: anyRule(MAX_FED_WIDTH),
+    feederMode: weighted([1, 'recent'], [1, 'chronicle'], [1, 'continuous'], [1, 'cumulative']),
+    reader: anyRule(MAX_FED_WIDTH),
+    replaced: weighted([2, 'A'], [1, 'B']),
+    isReaderFirst: chance(30),
+  });
+  return compiling(
+    stages.map(({ feeder, feederMode, reader, replaced, isReaderFirst }) => {
+      const rules = [
+        write({ ...feeder, mode: feederMode }, 'new M'),
+        write(reader).replace(new RegExp(`\\b${replaced}\\b`, 'g'), 'M'),
+      ];
+      return (isReaderFirst ? rules.toReversed() : rules).join('\n');
+    }),
+  );
+}
+
+/** Any of the above. */
+export function ruleFiles(): fc.Arbitrary<string> {
+  return fc.oneof(
+    { arbitrary: patternRules(), weight: 12 },
+    { arbitrary: aggregateRules(), weight: 2 },
+    { arbitrary: silenceRules(), weight: 1 },
+    { arbitrary: similarRules(), weight: 3 },
+    { arbitrary: chainedRules(), weight: 2 },
+  );
+}

@@ -1,0 +1,161 @@
+// Sketches of the three kinds of rule, and their text.
+import fc from 'fast-check';
+import { MODES, type Mode } from '../../../compiler/plan.js';
+import { chance, memberAt, place, sometimes, typeSet, weighted } from './choices.js';
+import {
+  type LatestSketch,
+  latestSketch,
+  type OnceSketch,
+  onceSketch,
+  partition,
+  type RuleText,
+  type WindowSketch,
+  windowSketch,
+  writeLatest,
+  writeOnce,
+} from './clauses.js';
+import {
+  aggregatesOver,
+  commonKey,
+  filterOn,
+  joinOf,
+  type PartSketch,
+  partOver,
+  partSketch,
+  thresholdOn,
+} from './conditions.js';
+import { PatternWriter } from './pattern-writer.js';
+import { gaplessPattern, type PatternSketch, patternSketch } from './patterns.js';
+
+interface SketchBase {
+  readonly window: WindowSketch | null;
+  readonly parts: readonly PartSketch[];
+  readonly partition: string | null;
+  readonly latest: LatestSketch | null;
+  readonly once: OnceSketch | null;
+  readonly mode: Mode | null;
+  /** Chooses the aliases and aggregates that clauses and actions read. */
+  readonly focus: number;
+}
+
+export interface PatternRuleSketch extends SketchBase {
+  readonly kind: 'pattern';
+  readonly pattern: PatternSketch;
+  readonly wait: { readonly forbidden: PatternSketch; readonly seconds: number } | null;
+  readonly key: { readonly shape: 'star' | 'chain'; readonly inGaps: boolean; readonly odd: number | null } | null;
+}
+
+interface AggregateRuleSketch extends SketchBase {
+  readonly kind: 'aggregate';
+  readonly types: string;
+  readonly groups: string | null;
+}
+
+interface SilenceRuleSketch extends SketchBase {
+  readonly kind: 'silence';
+  readonly types: string;
+}
+
+export type RuleSketch = PatternRuleSketch | AggregateRuleSketch | SilenceRuleSketch;
+
+export const mode = fc.noBias(fc.constantFrom(...MODES));
+
+const base = {
+  parts: fc
+    .tuple(sometimes(55, partSketch), sometimes(25, partSketch), sometimes(10, partSketch))
+    .map((parts) => parts.filter((part) => part !== null)),
+  partition,
+  latest: sometimes(12, latestSketch),
+  once: sometimes(12, onceSketch),
+  mode: sometimes(15, mode),
+  focus: place,
+};
+
+export function patternRuleSketch(maxWidth: number): fc.Arbitrary<PatternRuleSketch> {
+  return fc.record({
+    kind: fc.constant('pattern'),
+    pattern: patternSketch(maxWidth),
+    wait: sometimes(10, fc.record({ forbidden: gaplessPattern, seconds: weighted([2, 2], [1, 1], [1, 5]) })),
+    window: sometimes(82, windowSketch(30)),
+    key: sometimes(
+      35,
+      fc.record({ shape: weighted([1, 'star'], [1, 'chain']), inGaps: chance(70), odd: sometimes(20, place) }),
+    ),
+    ...base,
+  });
+}
+
+export const aggregateRuleSketch: fc.Arbitrary<AggregateRuleSketch> = fc.record({
+  kind: fc.constant('aggregate'),
+  types: typeSet,
+  window: sometimes(88, windowSketch(60)),
+  groups: sometimes(60, weighted([3, 'm.k'], [1, 'm.j'], [1, 'm.k, m.j'], [1, ''])),
+  ...base,
+});
+
+export const silenceRuleSketch: fc.Arbitrary<SilenceRuleSketch> = fc.record({
+  kind: fc.constant('silence'),
+  types: typeSet,
+  window: windowSketch(90),
+  ...base,
+});
+
+export function textOf(rule: RuleSketch): RuleText {
+  if (rule.kind === 'pattern') return patternRuleText(rule);
+  return rule.kind === 'aggregate' ? aggregateRuleText(rule) : silenceRuleText(rule);
+}
+
+function patternRuleText(rule: PatternRuleSketch): RuleText {
+  const { window, wait, key, latest, focus } = rule;
+  const writer = new PatternWriter();
+  const isTimed = window?.unit === 's';
+  const body = writer.write(rule.pattern, { left: isTimed, right: isTimed && wait === null });
+  const isSequence = 'types' in rule.pattern || rule.pattern.operator === '->';
+  const pattern = wait
+    ? `${isSequence ? body : `(${body})`} -> ${writer.negation(wait.forbidden)} FOR ${wait.seconds}s`
+    : body;
+
+  const { aliases } = writer;
+  const slots = aliases.filter(({ gap }) => gap === null);
+  const slot = memberAt(slots, focus).name;
+  const parts = rule.parts.map((part) => partOver(aliases, part));
+  if (key) parts.unshift(...commonKey(key.inGaps ? aliases : slots, key.shape, key.odd));
+  const values = [`k = ${slot}.k`, `v = ${slot}.v`];
+  const lists = aliases.filter(({ role }) => role === 'collector' || role === 'repeat');
+  if (lists.length > 0) values.push(`j = ${memberAt(aggregatesOver(memberAt(lists, focus).name), focus)}`);
+
+  const joined = memberAt(aliases, focus >> 1);
+  if (latest && joined.gap === null) values.push('state = p');
+  if (latest && (joined.gap !== null || focus % 2 === 1)) parts.push(`COALESCE(p.v, 2) <= ${joined.name}.v`);
+  const clauses = [
+    rule.partition,
+    rule.mode && `MODE ${rule.mode}`,
+    writeLatest(latest, joined.name),
+    writeOnce(rule.once, slot),
+  ];
+  return { pattern, window, parts, clauses, values };
+}
+
+function aggregateRuleText(rule: AggregateRuleSketch): RuleText {
+  const { types, window, groups, latest, focus } = rule;
+  const parts = rule.parts.map((part) => {
+    if (part.subject % 2 === 1) return thresholdOn('m', part);
+    return latest ? joinOf('m', 'p', part) : filterOn('m', part);
+  });
+  if (groups !== null) parts.unshift(`AGGREGATE(m, 'v', {${groups}}, SUM) AS total`);
+  const values = ['k = m.k', `v = ${memberAt(aggregatesOver('m'), focus)}`, 'last = m'];
+  values.push(groups === null ? 'j = COUNT(m)' : 'j = total');
+  if (latest) values.push('state = p');
+  const clauses = [rule.partition, writeLatest(latest, 'm'), writeOnce(rule.once, 'm')];
+  return { pattern: `${types} AS m`, window, parts, clauses, values };
+}
+
+function silenceRuleText({ types, window, parts, once }: SilenceRuleSketch): RuleText {
+  return {
+    pattern: `NOT ${types} AS n`,
+    window: { unit: 's', size: window?.size ?? 2, step: window?.step ?? 1 },
+    parts: parts.map((part) => filterOn('n', part)),
+    clauses: [once && `ONCE ${once.pause}`],
+    values: ['k = 1', 'v = 2'],
+  };
+}

@@ -1,0 +1,12 @@
+// `cepra/testing`: generated rules and histories for fast-check, and a search for differences between rule sets.
+export {
+  aggregateRules,
+  chainedRules,
+  patternRules,
+  ruleFiles,
+  silenceRules,
+  similarRules,
+} from './arbitraries/files.js';
+export { type HistoryOptions, histories, type TimedEvent } from './arbitraries/histories.js';
+export { scenarios } from './arbitraries/scenarios.js';
+export { type ReplayOptions, replay, type Scenario } from './replay.js';

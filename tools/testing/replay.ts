@@ -1,0 +1,45 @@
+import type { StartOptions, Strategy } from '../../index.js';
+import { type CompileOptions, compile, type DetectionJson, type Mode, type PlainEvent } from '../../index.js';
+
+export interface Scenario {
+  readonly rules: string;
+  readonly events: readonly PlainEvent[];
+  readonly mode?: Mode;
+  /** Runs the clock on after the last event. */
+  readonly drain?: boolean;
+}
+
+export interface ReplayOptions
+  extends Omit<CompileOptions, 'mode'>,
+    Pick<StartOptions, 'lookups' | 'knowledge' | 'maxDelay'> {
+  /** Drops dead state after every event. Left alone, an engine does so only once in thousands. */
+  readonly sweep?: boolean;
+  /** After this many events, saves the engine as JSON and goes on in a new one, perhaps of another strategy. */
+  readonly restart?: { readonly after: number; readonly strategy?: Strategy };
+}
+
+/** The detections of one run, as JSON. Of the options, only lookups, functions and knowledge may change them. */
+export function replay({ rules, events, mode, drain }: Scenario, options: ReplayOptions = {}): DetectionJson[] {
+  const { lookups, knowledge, maxDelay, sweep, restart, ...settings } = options;
+  const detections: DetectionJson[] = [];
+  const start: StartOptions = {
+    lookups,
+    knowledge,
+    maxDelay,
+    onDetection: (detection) => detections.push(JSON.parse(JSON.stringify(detection))),
+    onWarning: () => {},
+  };
+  let engine = compile(rules, { ...settings, mode }).start(start);
+  for (const [i, event] of events.entries()) {
+    engine.push(event);
+    if (sweep) engine.report();
+    if (i + 1 === restart?.after) {
+      const snapshot = JSON.parse(JSON.stringify(engine.snapshot()));
+      const strategy = restart.strategy ?? settings.strategy;
+      engine = compile(rules, { ...settings, mode, strategy }).start({ ...start, snapshot });
+    }
+  }
+  if (drain) engine.drain();
+  else engine.end();
+  return detections;
+}
