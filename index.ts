@@ -3,6 +3,8 @@ import { MODES, type Mode, type ProgramPlan, STRATEGIES, type Strategy } from '.
 import { CompileError, type Diagnostic, locate } from './grammar/diagnostic.js';
 import { parse } from './grammar/parse.js';
 import type { HostFunction } from './runtime/engine/options.js';
+import { checkLookups } from './runtime/knowledge/sparql/check.js';
+import type { Oxigraph } from './runtime/knowledge/sparql/oxigraph.js';
 import { Program, type Settings, type Sharing } from './runtime/program.js';
 import { DEFAULT_LIMITS, type Limits } from './values/limits.js';
 
@@ -34,6 +36,8 @@ export interface CompileOptions {
   readonly sharing?: Partial<Sharing>;
   /** `false` makes the tree keep superseded events until their window ends. It is there to measure the difference. */
   readonly pruning?: boolean;
+  /** Outside Node: the `oxigraph` module, initialised, with which `LOOKUP` queries are checked. */
+  readonly oxigraph?: Oxigraph;
 }
 
 /** Throws a `CompileError` with all that is wrong with the rules. */
@@ -47,7 +51,7 @@ export function compile(source: string, options: CompileOptions = {}): Program {
     sharing: { filters: true, leaves: true, panes: true, ...options.sharing },
     pruning: options.pruning ?? true,
   };
-  const { plan, diagnostics } = planOf(source, mode, settings);
+  const { plan, diagnostics } = planOf(source, mode, settings, options.oxigraph);
   if (diagnostics.some(({ severity }) => severity === 'error')) throw new CompileError(source, diagnostics);
   return new Program(source, plan, diagnostics, settings, (other) => planOf(other, mode, settings).plan.rules);
 }
@@ -56,10 +60,14 @@ function planOf(
   source: string,
   mode: Mode,
   { limits, functions }: Settings,
+  oxigraph?: Oxigraph,
 ): { plan: ProgramPlan; diagnostics: Diagnostic[] } {
   const syntax = parse(source, limits);
   const { plan, problems } = analyse(source, syntax.file, { mode, limits, functions: Object.keys(functions) });
-  return { plan, diagnostics: locate(source, [...syntax.problems, ...problems]) };
+  return {
+    plan,
+    diagnostics: locate(source, [...syntax.problems, ...problems, ...checkLookups(source, plan, oxigraph)]),
+  };
 }
 
 function oneOf<Choice extends string>(what: string, given: Choice, choices: readonly Choice[]): Choice {

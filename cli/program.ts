@@ -13,6 +13,7 @@ import { hasColour, STDERR, tell } from './terminal.js';
 export const PROGRAM_OPTIONS = {
   strategy: choice('STRATEGY', 'How patterns are detected (default auto)', STRATEGIES),
   mode: choice('MODE', 'The mode of rules that have none (default unrestricted)', MODES),
+  knowledge: list('FILE', 'RDF with facts and a schema, for paths, lookups and reasoning; may be repeated'),
   plugin: list('FILE', 'A JavaScript module that exports services, lookups or functions; may be repeated'),
   'max-nesting': integer(`Limit on the nesting in a rule (default ${DEFAULT_LIMITS.nesting})`),
   'max-rule-size': integer(`Limit on a rule's slots and expressions (default ${DEFAULT_LIMITS.ruleSize})`),
@@ -46,8 +47,12 @@ export async function loadProgram(file: string, values: ProgramValues): Promise<
     compile(source, { strategy, mode, functions, limits: limitsOf(values) }),
   );
   if (program.warnings.length > 0) tell(`${rendered(ruleFile, program.warnings)}\n`);
-  const rules = { needs: program.needs, prefixes: program.plan.prefixes };
-  return { ...ruleFile, program, startOptions: { services, lookups }, rules, close };
+  const knowledge =
+    values.knowledge.length > 0 ? await (await import('./knowledge.js')).loadKnowledge(values.knowledge) : undefined;
+  // A schema may let the rules feed each other in a circle, which starting them finds.
+  if (knowledge) withDiagnostics(ruleFile, () => program.start({ knowledge }));
+  const rules = { needs: program.needs, prefixes: program.plan.prefixes, knowledge };
+  return { ...ruleFile, program, startOptions: { services, lookups, knowledge }, rules, close };
 }
 
 export function readRuleFile(file: string): RuleFile {

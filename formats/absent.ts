@@ -25,13 +25,17 @@ export function absentNames(
     ...seen.properties,
     ...made.flatMap(({ values }) => values.map(({ property }) => termOf(property))),
   ];
-  const classes = knowledge?.classesOf(types, properties) ?? types;
+  const isSeen = (iri: string): boolean => properties.includes(iri) || properties.includes(localName(iri));
+  const ranges = properties.flatMap((property) => [
+    ...(knowledge?.schema.domainsOf({ property, inverse: true }) ?? []),
+  ]);
+  const classes = knowledge?.classesOf([...types, ...ranges], properties) ?? types;
   // With knowledge, a path's later steps need not be in the input.
   const steps = needs.paths.flatMap(({ steps }) => (knowledge ? steps.slice(0, 1) : steps));
   const unexplained = steps
+    .filter((step) => !knowledge?.schema.derive(step).links.some(({ property }) => isSeen(property)))
     .map(({ name }) => name)
-    .filter((name) => !OWN_FIELDS.includes(name.text))
-    .filter((name) => !knowledge?.subpropertiesOf(name).some((term) => seen.properties.has(term)));
+    .filter((name) => !OWN_FIELDS.includes(name.text));
   return [
     ...(seen.types.size < MAX_VOCABULARY ? absentFrom('type', needs.types, classes) : []),
     ...(seen.properties.size < MAX_VOCABULARY ? absentFrom('property', unexplained, properties) : []),

@@ -9,7 +9,7 @@ import { LineId } from './line-id.js';
 import type { InputEvent, ReadOptions } from './reader.js';
 
 /** What events with the same types, from the same file, have in common. */
-interface Kind extends Pick<InputEvent, 'file' | 'types' | 'impliedTypes' | 'isNode' | 'isGraph'> {
+interface Kind extends Pick<InputEvent, 'file' | 'types' | 'isNode' | 'isGraph'> {
   readonly isNamed: boolean;
   readonly paths: readonly Path[];
   /** By a path's id: where its value is, counted from the event's first cell. */
@@ -62,15 +62,15 @@ export class Document {
     if (lastUnnamed && lastUnnamed.time > (lastTime as number)) yield [lastUnnamed];
   }
 
-  private kindOf({ file, types, impliedTypes, isNode, isGraph }: InputEvent): Kind {
+  private kindOf({ file, types, isNode, isGraph }: InputEvent): Kind {
     const known = this.kinds.get(types);
     if (known?.file === file && known.isNode === isNode && known.isGraph === isGraph) return known;
     const { needs, knowledge } = this.rules;
-    const classes = knowledge?.classesOf([...types, ...(impliedTypes ?? [])], []) ?? types;
+    const classes = knowledge?.classesOf(types, []) ?? types;
     const isNamed = hasType({ any: needs.anyType, names: needs.types }, classes, false);
     const paths = isNamed ? needs.pathsFor(classes) : [];
     const offsets = new Map(paths.map((path, index) => [path.id, VALUES + index]));
-    const kind = { file, types, impliedTypes, isNode, isGraph, isNamed, paths, offsets };
+    const kind = { file, types, isNode, isGraph, isNamed, paths, offsets };
     this.kinds.set(types, kind);
     return kind;
   }
@@ -131,10 +131,6 @@ class KeptEvent implements InputEvent {
 
   get types(): readonly string[] {
     return this.kind.types;
-  }
-
-  get impliedTypes(): readonly string[] | undefined {
-    return this.kind.impliedTypes;
   }
 
   get isNode(): boolean {

@@ -20,6 +20,13 @@ export class Unfinished {
   ) {}
 }
 
+/** An event's own types. `implied` has the classes that its properties give it, by their domains and ranges. */
+export type EventTypes = readonly string[] & { readonly implied?: readonly string[] };
+
+export function withImplied(types: EventTypes, implied: readonly string[] = []): EventTypes {
+  return implied.length === 0 ? types : Object.assign([...types], { implied: [...(types.implied ?? []), ...implied] });
+}
+
 /** An event that a reader has already checked, and that follows paths itself. It must not change afterwards. */
 export interface SourceEvent {
   /** Turned into text only when a detection or a rule reads it. */
@@ -29,9 +36,7 @@ export interface SourceEvent {
   /** Whether a property called `id`, `type` or `time` comes before the event's own: RDF and made events. */
   readonly isGraph: boolean;
   /** Its own types. Hand over the same array for the same types: dispatch is cached by it. */
-  readonly types: readonly string[];
-  /** The classes that its triples imply by domain and range. They are the same wherever `types` is the same array. */
-  readonly impliedTypes?: readonly string[];
+  readonly types: EventTypes;
   /** Epoch milliseconds. A fraction only orders events. */
   readonly time: number;
   /** Null if the event has nothing for the path's first step. */

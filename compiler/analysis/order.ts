@@ -3,8 +3,8 @@ import { localName, termOf } from '../../values/name.js';
 import type { RulePlan } from '../plan.js';
 import { typesOf } from './walk.js';
 
-/** A made event's type and its superclasses. */
-export type ClassesOf = (term: string) => readonly string[];
+/** A made event's type and its superclasses, and the domains of its properties. */
+export type ClassesOf = (term: string, properties: readonly string[]) => readonly string[];
 
 /** One way in which a made event reaches rules: by its term, or by that term's local name. */
 interface Channel {
@@ -74,9 +74,10 @@ function connect(rules: readonly RulePlan[], classesOf: ClassesOf): Vertex[] {
   const byTerm = new Map<string, Channel>();
   const byLocalName = new Map<string, Channel>();
   for (const vertex of vertices) {
-    for (const { kind, target } of vertex.rule.actions) {
+    for (const { kind, target, values } of vertex.rule.actions) {
       if (kind !== 'new') continue;
-      for (const term of [termOf(target), ...classesOf(termOf(target))]) {
+      const properties = values.map(({ property }) => termOf(property));
+      for (const term of [termOf(target), ...classesOf(termOf(target), properties)]) {
         feed(byTerm, term, vertex);
         if (term.includes(':')) feed(byLocalName, localName(term), vertex);
       }

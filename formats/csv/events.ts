@@ -1,6 +1,7 @@
 // The rows of a table to events.
-import { Unfinished } from '../../runtime/event.js';
-import { matchesTerm, type Path } from '../../values/name.js';
+import { type EventTypes, Unfinished } from '../../runtime/event.js';
+import { indexesOfStep } from '../../runtime/knowledge/keys.js';
+import type { Path } from '../../values/name.js';
 import { type Scalar, type Value, valueOfList } from '../../values/value.js';
 import type { Fields } from '../fields.js';
 import { LineId } from '../line-id.js';
@@ -14,6 +15,8 @@ export class CsvEvents {
   /** By a path's id: the columns that its first step names. */
   readonly columnsOf: (readonly number[])[] = [];
   private readonly columnsRead: readonly number[];
+  /** Those whose property has a domain in the knowledge. */
+  private readonly typingColumns: readonly number[];
   private readonly isUnused: readonly boolean[];
 
   constructor(
@@ -23,11 +26,13 @@ export class CsvEvents {
   ) {
     for (const name of header.names) fields.noteProperty(name);
     for (const { id, steps } of options.needs.paths) {
-      const [{ name, inverse }] = steps;
-      this.columnsOf[id] = header.names.flatMap((term, column) => (!inverse && matchesTerm(name, term) ? column : []));
+      this.columnsOf[id] = indexesOfStep(steps[0], header.names, options.knowledge);
     }
     this.columnsRead = [...new Set(this.columnsOf.flat())];
-    const used = new Set([...this.columnsRead, ...Object.values(header.roles)]);
+    this.typingColumns = header.names.flatMap((name, column) =>
+      options.knowledge?.schema.domainsOfKey(name).length ? column : [],
+    );
+    const used = new Set([...this.columnsRead, ...this.typingColumns, ...Object.values(header.roles)]);
     this.isUnused = header.names.map((_, column) => !used.has(column));
   }
 
@@ -46,13 +51,21 @@ export class CsvEvents {
     const types = this.fields.typesOf(roles.type < 0 ? '' : cells[roles.type].trim());
     if (types instanceof Fault) return types;
     const id = roles.id < 0 ? '' : detached(cells[roles.id].trim());
+    const allTypes = this.withDomains(types, cells);
     const values: (Scalar | null)[] = cells;
     for (const column of this.columnsRead) {
       const value = valueOfCell(unpadded(cells[column], text), this.options.decimal);
       if (value instanceof Fault) return value;
       values[column] = value;
     }
-    return new CsvEvent(id || new LineId(this.options.file, line), types, time, values, this, line, text);
+    return new CsvEvent(id || new LineId(this.options.file, line), allTypes, time, values, this, line, text);
+  }
+
+  private withDomains(types: EventTypes, cells: readonly string[]): EventTypes {
+    let typing = this.options.knowledge?.schema.typingOf(types);
+    for (const column of this.typingColumns)
+      if (cells[column].trim() !== '') typing = typing?.with(this.header.names[column]);
+    return typing?.types ?? types;
   }
 }
 

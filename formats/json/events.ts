@@ -74,7 +74,8 @@ export class JsonEvents {
     const types = this.fields.typesOf(layout.type === undefined ? null : object[layout.type]);
     if (types instanceof Fault) return types;
     const id = this.idOf(layout.id === undefined ? null : object[layout.id], line);
-    return id instanceof Fault ? id : new JsonEvent(id, types, time, object, this, line, text);
+    const typing = this.options.knowledge?.schema.typingOf(types)?.withKeysOf(object);
+    return id instanceof Fault ? id : new JsonEvent(id, typing?.types ?? types, time, object, this, line, text);
   }
 
   /** Notes nested keys and huge numbers. False if the nesting is too deep. */

@@ -7,9 +7,10 @@ import { keyOf } from '../../values/key.js';
 import type { Path } from '../../values/name.js';
 import { Iri, Time, type Value, valueOfList } from '../../values/value.js';
 import { type SourceEvent, Unfinished } from '../event.js';
+import { continuationOf } from '../knowledge/continuation.js';
 import type { KnowledgeSource } from '../knowledge/source.js';
 import { type EventId, idText } from './entry.js';
-import { readPlainPath, soleFieldOf } from './plain.js';
+import { readPlainPath, soleFieldFor, soleFieldOf } from './plain.js';
 
 /** Plain objects as `push` takes them, readers' events, or made events. */
 export type Origin = 'plain' | 'source' | 'made';
@@ -44,10 +45,15 @@ export class Access implements EventAccess {
   reader(path: Path, timing: Timing): string | Reader {
     const describe = this.describer(path);
     if (this.origin === 'plain' && describe) return (_, id, time) => describe(id, time, false);
-    const field = this.origin === 'plain' ? soleFieldOf(path, this.knowledge) : null;
+    const goOn = this.knowledge && continuationOf(path, this.knowledge.schema);
+    const field = this.origin === 'plain' && !goOn ? soleFieldOf(path, this.knowledge) : null;
     if (field !== null) return field;
-    const finish = timing === 'arrival' ? finisherFor(path, this.knowledge) : (column: Value | Unfinished) => column;
-    if (this.origin === 'plain') return (data: object) => finish(readPlainPath(data, path, this.knowledge));
+    const complete = timing === 'arrival' ? finisherFor(path, this.knowledge) : (column: Value | Unfinished) => column;
+    const finish = goOn ? (own: Value | Unfinished) => complete(goOn(own)) : complete;
+    if (this.origin === 'plain') {
+      const read = (data: object): Value | Unfinished => finish(readPlainPath(data, path, this.knowledge));
+      return goOn ? read : this.viaNode(path, timing, read);
+    }
     if (describe) {
       return (event: SourceEvent, id, time) =>
         (event.isGraph && path.steps.length > 0 ? finish(event.read(path)) : null) ?? describe(id, time, event.isNode);
@@ -55,8 +61,21 @@ export class Access implements EventAccess {
     const hasKnowledge = this.knowledge !== null;
     return (event: SourceEvent, id) => {
       const own = event.read(path);
-      if (own !== null) return typeof own === 'object' ? finish(own) : own;
+      if (own !== null) return typeof own === 'object' || goOn ? finish(own) : own;
       return hasKnowledge && event.isNode ? finish(new Unfinished([], [{ node: new Iri(idText(id)), step: 0 }])) : null;
+    };
+  }
+
+  /** A short cut for the usual case, in which a plain event's field names a node and the knowledge has the rest. */
+  private viaNode(path: Path, timing: Timing, otherwise: (data: object) => Value | Unfinished): Reader {
+    const field = soleFieldFor(path.steps[0], this.knowledge);
+    if (this.knowledge === null || field === null) return otherwise;
+    const follow = this.knowledge.followerFor(path);
+    const isNow = timing === 'arrival';
+    return (data: Record<string, unknown>) => {
+      const node = data[field];
+      if (typeof node !== 'string') return otherwise(data);
+      return isNow ? follow(node, 1) : new Unfinished([], [{ node, step: 1 }]);
     };
   }
 

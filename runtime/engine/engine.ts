@@ -53,7 +53,8 @@ export class Engine {
       return;
     }
     const time = plainTime(event.time);
-    const kind = book.kinds.plain(event.type);
+    let kind = book.kinds.plain(event.type);
+    if (book.kinds.hasDomains && kind !== null) kind = book.kinds.withDomains(kind, event);
     const id = typeof event.id === 'string' ? event.id : this.idFor(event.id);
     if (!(time >= sequencer.horizon) || kind === null || id === null) this.refuse(event, time, kind !== null);
     else if (sequencer.isClear) sequencer.pass(kind, event, id, Math.floor(time));

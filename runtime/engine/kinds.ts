@@ -2,6 +2,8 @@
 import type { Needs } from '../../compiler/analysis/needs.js';
 import type { Action } from '../../compiler/plan.js';
 import type { Path } from '../../values/name.js';
+import type { EventTypes } from '../event.js';
+import type { KeyTyping } from '../knowledge/key-typing.js';
 import type { KnowledgeSource } from '../knowledge/source.js';
 import { Access, type Origin } from './access.js';
 import { MadeType } from './made.js';
@@ -35,6 +37,9 @@ export class Kind {
 
 /** It holds for one schema and one set of live rules. */
 export class KindTable {
+  /** Whether an event's properties can add to its classes. */
+  readonly hasDomains: boolean;
+  private readonly byTyping = new WeakMap<KeyTyping, Kind>();
   private readonly plainByType = new Map<string, Kind>();
   private readonly byName = new Map<string, Kind>();
   private readonly byTypes = new WeakMap<readonly string[], Kind>();
@@ -44,7 +49,9 @@ export class KindTable {
     readonly needs: Needs,
     readonly knowledge: KnowledgeSource | null,
     readonly routeFor: (access: Access) => Route,
-  ) {}
+  ) {
+    this.hasDomains = knowledge !== null && !knowledge.schema.domains.isEmpty;
+  }
 
   /** Null for what is no type or list of types. */
   plain(type: unknown): Kind | null {
@@ -64,10 +71,22 @@ export class KindTable {
     let made = this.madeByAction.get(action);
     if (made === undefined) {
       const type = new MadeType(action, this.knowledge);
-      made = { kind: this.named('made', type.types, type.properties), type };
+      made = { kind: this.named('made', type.types), type };
       this.madeByAction.set(action, made);
     }
     return made;
+  }
+
+  /** The kind with the domains of the object's keys. */
+  withDomains(kind: Kind, object: object): Kind {
+    const typing = this.knowledge?.schema.typingOf(kind.types)?.withKeysOf(object);
+    if (typing === undefined || typing.types === kind.types) return kind;
+    let refined = this.byTyping.get(typing);
+    if (refined === undefined) {
+      refined = this.named(kind.access.origin, typing.types);
+      this.byTyping.set(typing, refined);
+    }
+    return refined;
   }
 
   /** The same kind, for one from an earlier table. */
@@ -83,15 +102,15 @@ export class KindTable {
     return kind;
   }
 
-  private named(origin: Origin, types: readonly string[], properties: readonly string[] = []): Kind {
-    const name = JSON.stringify([origin, types, properties]);
+  private named(origin: Origin, types: EventTypes): Kind {
+    const name = JSON.stringify([origin, types, types.implied]);
     let kind = this.byName.get(name);
     if (kind) return kind;
     if (this.byName.size >= MAX_KINDS) {
       this.byName.clear();
       this.plainByType.clear();
     }
-    const classes = this.knowledge?.classesOf(types, properties) ?? types;
+    const classes = this.knowledge?.classesOf(types, []) ?? types;
     kind = new Kind(types, new Access(origin, types, classes, this.knowledge), this);
     this.byName.set(name, kind);
     return kind;

@@ -1,8 +1,9 @@
 import type { Action } from '../../compiler/plan.js';
 import { isList } from '../../values/kinds.js';
-import { matchesTerm, type Path, termOf } from '../../values/name.js';
+import { type Path, termOf } from '../../values/name.js';
 import { type Value, valueOfList } from '../../values/value.js';
 import { type SourceEvent, Unfinished } from '../event.js';
+import { indexesOfStep } from '../knowledge/keys.js';
 import type { KnowledgeSource } from '../knowledge/source.js';
 import { type Detection, madeEventId } from './detection.js';
 
@@ -22,10 +23,7 @@ export class MadeType {
 
   /** Which of the action's values the path's first step reads. */
   indexesFor(path: Path): readonly number[] {
-    const [{ name, inverse }] = path.steps;
-    this.indexesByPath[path.id] ??= this.properties.flatMap((term, index) =>
-      !inverse && (matchesTerm(name, term) || this.knowledge?.subpropertiesOf(name).includes(term)) ? [index] : [],
-    );
+    this.indexesByPath[path.id] ??= indexesOfStep(path.steps[0], this.properties, this.knowledge);
     return this.indexesByPath[path.id];
   }
 }
@@ -60,6 +58,11 @@ export class Made implements SourceEvent {
 
   get types(): readonly string[] {
     return this.type.types;
+  }
+
+  /** Its values by property, nulls included. */
+  asObject(): object {
+    return Object.fromEntries(this.type.properties.map((property, index) => [property, this.values[index]]));
   }
 
   read(path: Path): Value | Unfinished {

@@ -1,7 +1,7 @@
 // Events as plain objects.
 import { valueOfJson } from '../../values/json.js';
 import { isList } from '../../values/kinds.js';
-import type { Name, Path } from '../../values/name.js';
+import type { Path, Step } from '../../values/name.js';
 import { parseTime } from '../../values/time.js';
 import { type Scalar, type Value, valueOfList } from '../../values/value.js';
 import { type SourceEvent, Unfinished } from '../event.js';
@@ -24,9 +24,12 @@ export function fieldOf(object: object, field: string): unknown {
 }
 
 /** The keys under which an object may have the property. */
-export function fieldsFor(name: Name, knowledge: KnowledgeSource | null): readonly string[] {
+function fieldsFor(step: Step, knowledge: KnowledgeSource | null): readonly string[] {
+  const { name, inverse } = step;
+  const implied = knowledge?.schema.keysFor(step) ?? [];
+  if (inverse) return implied;
   const own = name.bare !== null ? [name.bare] : [name.iri ?? name.text, name.text];
-  return knowledge ? [...new Set([...own, ...knowledge.subpropertiesOf(name)])] : own;
+  return implied.length > 0 ? [...own, ...implied] : own;
 }
 
 /** Follows nested objects and arrays. A value that is reached early is a node for the knowledge to go on from. */
@@ -46,8 +49,8 @@ export function readPlainPath(
     if (value !== null && !isList(value)) {
       if (step === path.steps.length) found.push(value);
       else open.push({ node: value, step });
-    } else if (typeof from === 'object' && from !== null && step < path.steps.length && !path.steps[step].inverse) {
-      for (const field of fieldsFor(path.steps[step].name, knowledge)) follow(fieldOf(from, field), step + 1, false);
+    } else if (typeof from === 'object' && from !== null && step < path.steps.length) {
+      for (const field of fieldsFor(path.steps[step], knowledge)) follow(fieldOf(from, field), step + 1, false);
     }
   };
   follow(object, 0, false);
@@ -56,7 +59,11 @@ export function readPlainPath(
 
 /** The field that is all there is to a path, if it can be read straight from any object. */
 export function soleFieldOf({ steps }: Path, knowledge: KnowledgeSource | null): string | null {
-  const fields = steps.length === 1 && !steps[0].inverse ? fieldsFor(steps[0].name, knowledge) : [];
+  return steps.length === 1 ? soleFieldFor(steps[0], knowledge) : null;
+}
+
+export function soleFieldFor(step: Step, knowledge: KnowledgeSource | null): string | null {
+  const fields = fieldsFor(step, knowledge);
   return fields.length === 1 && !(fields[0] in Object.prototype) ? fields[0] : null;
 }
 

@@ -143,7 +143,8 @@ export class Rulebook implements Surroundings {
 
   make(action: Action, values: readonly Value[], detection: Detection, index: number): void {
     const { kind, type } = this.kinds.made(action);
-    if (!kind.route.isEmpty) this.madeEvents.push({ action, event: new Made(type, values, detection, index) });
+    if (!kind.route.isEmpty || this.kinds.hasDomains)
+      this.madeEvents.push({ action, event: new Made(type, values, detection, index) });
   }
 
   checkMemory(): void {
@@ -171,7 +172,9 @@ export class Rulebook implements Surroundings {
   private deliverMade(): void {
     for (let made = this.madeEvents.shift(); made !== undefined; made = this.madeEvents.shift()) {
       const { action, event } = made;
-      this.kinds.made(action).kind.route.deliver(event, event.id, event.time, this.seq++);
+      const { kind } = this.kinds.made(action);
+      const { route } = this.kinds.hasDomains ? this.kinds.withDomains(kind, event.asObject()) : kind;
+      route.deliver(event, event.id, event.time, this.seq++);
     }
   }
 
@@ -191,13 +194,15 @@ export class Rulebook implements Surroundings {
     const { knowledge } = this;
     const { source, plan } = this.blueprint;
     if (!knowledge) return plan.rules;
-    const { order, circle } = orderRules(plan.rules, (term) => knowledge.classesOf([term], []));
+    const { order, circle } = orderRules(plan.rules, (term, properties) => knowledge.classesOf([term], properties));
     if (!circle) return order;
     const names = [...circle, circle[0]].map((rule) => rule.name).join(' -> ');
     const message = `With the classes in the knowledge, these rules could feed each other in a circle: ${names}`;
+    const hint =
+      "A made event also belongs to its type's superclasses, and to the rdfs:domain of each of its properties.";
     throw new CompileError(
       source,
-      locate(source, [{ severity: 'error', code: 'rule-circle', message, span: circle[0].span }]),
+      locate(source, [{ severity: 'error', code: 'rule-circle', message, hint, span: circle[0].span }]),
     );
   }
 

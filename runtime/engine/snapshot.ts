@@ -3,7 +3,7 @@ import { pathName } from '../../compiler/emit/layout.js';
 import type { RulePlan } from '../../compiler/plan.js';
 import type { Key } from '../../values/key.js';
 import type { Value } from '../../values/value.js';
-import type { Unfinished } from '../event.js';
+import { type Unfinished, withImplied } from '../event.js';
 import type { Entry } from './entry.js';
 import { CopiedEvent } from './plain.js';
 import type { RunningRule } from './rule.js';
@@ -44,6 +44,7 @@ interface StreamState {
 interface WaitingEvent {
   readonly id: string | number;
   readonly types: readonly string[];
+  readonly impliedTypes?: readonly string[];
   readonly time: number;
   readonly arrival: number;
   readonly isNode: boolean;
@@ -75,7 +76,8 @@ function saveWaiting(book: Rulebook, { event, time, arrival }: Waiting): Waiting
   const values = book.kinds.source(types).paths.map((path) => [pathName(path), event.read(path)] as const);
   return {
     id: typeof event.id === 'number' ? event.id : String(event.id),
-    types,
+    types: [...types],
+    impliedTypes: types.implied ?? [],
     time,
     arrival,
     isNode,
@@ -142,11 +144,15 @@ export class Restoration {
     book.seq = seq;
     book.clock.now = settled;
     const idsByName = new Map(this.blueprint.plan.paths.map((path) => [pathName(path), path.id]));
-    for (const { id, types, time, arrival, isNode, isGraph, values } of waiting) {
+    for (const { id, types, impliedTypes, time, arrival, isNode, isGraph, values } of waiting) {
       const places: number[] = [];
       for (const [place, [name]] of values.entries()) places[idsByName.get(name) ?? -1] = place;
       const read = values.map(([, value]) => value);
-      sequencer.waiting.push({ event: new CopiedEvent(id, types, time, isNode, isGraph, places, read), time, arrival });
+      sequencer.waiting.push({
+        event: new CopiedEvent(id, withImplied(types, impliedTypes), time, isNode, isGraph, places, read),
+        time,
+        arrival,
+      });
     }
     for (const rule of book.rules) {
       const saved = this.saved.get(rule.plan);

@@ -1,7 +1,8 @@
 import type { Quad } from '@rdfjs/types';
 import type { LookupPlan, ProgramPlan } from '../../compiler/plan.js';
-import type { Name, Path } from '../../values/name.js';
+import type { Path } from '../../values/name.js';
 import type { Scalar, Value } from '../../values/value.js';
+import type { EventTypes } from '../event.js';
 import { Follower } from './follower.js';
 import { Reasoner } from './reasoner.js';
 import type { Schema } from './schema.js';
@@ -12,6 +13,8 @@ import { type Oxigraph, requireOxigraph } from './sparql/oxigraph.js';
 import { Query } from './sparql/query.js';
 import { type Triple, TripleStore } from './triples.js';
 import { isSchemaTriple } from './vocabulary.js';
+
+type Ask = (args: readonly Scalar[]) => Value;
 
 export interface KnowledgeOptions {
   /** For `LOOKUP` outside Node: the `oxigraph` module, initialised. Node loads it by itself when a rule needs it. */
@@ -29,6 +32,7 @@ export class Knowledge implements KnowledgeSource {
   private currentReasoner: Reasoner | null = null;
   /** By whether they hold every property. */
   private readonly mirrors = new Map<boolean, Mirror>();
+  private readonly lookups = new WeakMap<LookupPlan, Ask>();
 
   constructor(
     quads: Iterable<Quad> = [],
@@ -76,12 +80,8 @@ export class Knowledge implements KnowledgeSource {
     return this;
   }
 
-  classesOf(types: readonly string[], properties: readonly string[]): readonly string[] {
+  classesOf(types: EventTypes, properties: readonly string[]): readonly string[] {
     return this.schema.classesOf(types, properties);
-  }
-
-  subpropertiesOf(name: Name): readonly string[] {
-    return this.schema.subpropertiesOf(name);
   }
 
   followerFor(path: Path): (node: Scalar, step: number) => Value {
@@ -96,7 +96,13 @@ export class Knowledge implements KnowledgeSource {
     };
   }
 
-  queryFor(plan: LookupPlan, prefixes: ProgramPlan['prefixes']): (args: readonly Scalar[]) => Value {
+  queryFor(plan: LookupPlan, prefixes: ProgramPlan['prefixes']): Ask {
+    const ask = this.lookups.get(plan) ?? this.newLookup(plan, prefixes);
+    this.lookups.set(plan, ask);
+    return ask;
+  }
+
+  private newLookup(plan: LookupPlan, prefixes: ProgramPlan['prefixes']): Ask {
     const oxigraph = this.options.oxigraph ?? requireOxigraph();
     if (oxigraph === null) {
       throw new Error(`LOOKUP ${plan.name} needs SPARQL: outside Node, use new Knowledge(quads, { oxigraph })`);

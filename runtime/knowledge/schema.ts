@@ -1,5 +1,7 @@
-import { localName, matchesTerm, type Name, type Step } from '../../values/name.js';
+import { localName, matchesTerm, type Step } from '../../values/name.js';
+import type { EventTypes } from '../event.js';
 import { Multimap, reachable } from './collections.js';
+import { KeyTyping } from './key-typing.js';
 import type { TripleStore } from './triples.js';
 import * as terms from './vocabulary.js';
 
@@ -53,6 +55,8 @@ export class Schema {
   private readonly subclasses = new Multimap<string, string>();
   private readonly classesByLocalName = new Multimap<string, string>();
   private readonly propertiesByLocalName = new Multimap<string, string>();
+  private readonly typings = new WeakMap<EventTypes, KeyTyping>();
+  private readonly keysByStep = new WeakMap<Step, readonly string[]>();
 
   constructor(private readonly store: TripleStore) {
     this.readProperties();
@@ -110,23 +114,48 @@ export class Schema {
    * The classes of an event with these types and properties. A term with no namespace, as JSON has them, stands for
    * the schema's terms with that local name.
    */
-  classesOf(types: readonly string[], properties: readonly string[]): string[] {
+  classesOf(types: EventTypes, keys: readonly string[]): string[] {
     const stated = [
       ...types,
       ...types.flatMap((type) => [...this.classesByLocalName.get(type)]),
-      ...properties
-        .flatMap((key) => [key, ...this.propertiesByLocalName.get(key)])
-        .flatMap((property) => [...this.domainsOf({ property, inverse: false })]),
+      ...(types.implied ?? []),
+      ...keys.flatMap((key) => this.domainsOfKey(key)),
     ];
     return [...reachable(stated, (lower) => this.classesJustAbove(lower))];
   }
 
-  /** As IRIs, and as local names for JSON keys. What the name matches by itself is left out. */
-  subpropertiesOf(name: Name): string[] {
-    const properties = this.derive({ name, inverse: false })
-      .links.filter((link) => !link.inverse && !matchesTerm(name, link.property))
-      .map((link) => link.property);
-    return [...new Set(properties.flatMap((property) => [property, localName(property)]))];
+  domainsOfKey(key: string): string[] {
+    const properties = [key, ...this.propertiesByLocalName.get(key)];
+    return properties.flatMap((property) => [...this.domainsOf({ property, inverse: false })]);
+  }
+
+  /** Where the typing of events with these types starts. Null if no property has a domain. */
+  typingOf(types: EventTypes): KeyTyping | null {
+    if (this.domains.isEmpty) return null;
+    let typing = this.typings.get(types);
+    if (typing === undefined) {
+      typing = new KeyTyping(this, types);
+      this.typings.set(types, typing);
+    }
+    return typing;
+  }
+
+  /** The keys that feed a step, as IRIs and as local names. What its name matches by itself is left out. */
+  keysFor(step: Step): readonly string[] {
+    let keys = this.keysByStep.get(step);
+    if (keys === undefined) {
+      const terms = this.derive(step).links.flatMap(({ property, inverse }) =>
+        inverse ? [] : [property, localName(property)],
+      );
+      keys = [...new Set(terms)].filter((term) => step.inverse || !matchesTerm(step.name, term));
+      this.keysByStep.set(step, keys);
+    }
+    return keys;
+  }
+
+  isTransitive(step: Step): boolean {
+    const { links, chains } = this.derive(step);
+    return chains.some((chain) => chain.length === links.length);
   }
 
   private readProperties(): void {

@@ -1,4 +1,5 @@
 import { matchesTerm, type Name, type Path } from '../../values/name.js';
+import { type EventTypes, withImplied } from '../event.js';
 import type { KnowledgeSource } from '../knowledge/source.js';
 import { termOfIri } from './terms.js';
 
@@ -14,8 +15,7 @@ export interface ClassOptions {
 
 /** What a node's types mean to the rules. Nodes with the same types share one. */
 export interface Typing {
-  readonly types: readonly string[];
-  readonly impliedTypes: readonly string[];
+  readonly types: EventTypes;
   /** Whether a rule names one of the types, or a superclass. */
   readonly isNamed: boolean;
   /** The paths that rules may read from such an event, and by a path's id its place among them. */
@@ -35,7 +35,7 @@ export class Classes {
 
   constructor(private readonly options: ClassOptions) {
     this.schemaVersion = options.knowledge?.schemaVersion;
-    this.root = this.resolve([], []);
+    this.root = this.resolve([]);
   }
 
   get untyped(): Typing {
@@ -43,7 +43,7 @@ export class Classes {
     if (this.count > MAX_CACHED || version !== this.schemaVersion) {
       this.count = 0;
       this.schemaVersion = version;
-      this.root = this.resolve([], []);
+      this.root = this.resolve([]);
     }
     return this.root;
   }
@@ -54,31 +54,31 @@ export class Classes {
       const copy = structuredClone(iri);
       const term = termOfIri(copy);
       this.options.onType?.(term);
-      extended = typing.types.includes(term) ? typing : this.resolve([term, ...typing.types], typing.impliedTypes);
+      extended = typing.types.includes(term)
+        ? typing
+        : this.resolve(withImplied([term, ...typing.types], typing.types.implied));
       typing.withType.set(copy, extended);
     }
     return extended;
   }
 
   imply(typing: Typing, type: string): Typing {
-    if (typing.impliedTypes.includes(type)) return typing;
+    if (typing.types.implied?.includes(type)) return typing;
     let extended = typing.withImpliedType.get(type);
     if (extended === undefined) {
-      // The engine tells typings apart by their array of types.
-      extended = this.resolve([...typing.types], [...typing.impliedTypes, type]);
+      extended = this.resolve(withImplied(typing.types, [type]));
       typing.withImpliedType.set(type, extended);
     }
     return extended;
   }
 
-  private resolve(types: readonly string[], impliedTypes: readonly string[]): Typing {
+  private resolve(types: EventTypes): Typing {
     const { needs, knowledge } = this.options;
-    const classes = knowledge?.classesOf([...types, ...impliedTypes], []) ?? types;
+    const classes = knowledge?.classesOf(types, []) ?? types;
     const paths = needs.pathsFor(classes);
     this.count++;
     return {
       types,
-      impliedTypes,
       isNamed: needs.types.some((name) => classes.some((term) => matchesTerm(name, term))),
       paths,
       placeOfPath: new Map(paths.map((path, place) => [path.id, place])),

@@ -37,7 +37,6 @@ class DocumentEvent implements RdfEvent {
     private readonly node: number,
     readonly time: number,
     readonly types: readonly string[],
-    readonly impliedTypes: readonly string[],
   ) {}
 
   get id(): NodeId {
@@ -78,8 +77,7 @@ export async function finishDocument(finder: EventFinder, sink: RdfSink, replay?
     sink.reject({ ...fault, file: finder.options.file, line: finder.graph.line(node), text });
   const refused: { node: number; fault: Fault }[] = [];
   finder.find({
-    event: (node, time, { types, impliedTypes }) =>
-      sink.event(new DocumentEvent(finder, node, time, types, impliedTypes)),
+    event: (node, time, { types }) => sink.event(new DocumentEvent(finder, node, time, types)),
     fault: (node, fault) => (replay ? refused.push({ node, fault }) : reject(node, fault, briefText(finder, node))),
   });
   while (replay !== undefined && refused.length > 0) {

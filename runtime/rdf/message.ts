@@ -44,10 +44,6 @@ class StreamEvent implements RdfEvent {
     return this.typing.types;
   }
 
-  get impliedTypes(): readonly string[] {
-    return this.typing.impliedTypes;
-  }
-
   get text(): string {
     return this.writeText(this.name);
   }

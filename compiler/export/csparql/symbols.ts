@@ -11,15 +11,15 @@ const STANDARD = {
 const KEYWORD_ENDING = /(?:prefix|base|select|describe|add|ask|construct|stream|as|named|step|tumbling|triples)$/i;
 const PLAIN_NAME = /^[a-z]\w*$/i;
 
-/** Never bound, so that reading it is SPARQL's way to say null. */
-export const NULL = '?null';
+/** Always an error, which is SPARQL's way to say null. */
+export const NULL = 'COALESCE()';
 
 /** The variables and prefixes of one rule's queries. Nothing that a user wrote reaches a query but through here. */
 export class Symbols {
   /** Whether a name had no namespace. */
   hasBareNames = false;
   private readonly variables = new Map<string, string>();
-  private readonly taken = new Set([NULL]);
+  private readonly taken = new Set<string>();
   private readonly namespaces: ReadonlyMap<string, string>;
   private readonly usedPrefixes = new Set<string>();
 

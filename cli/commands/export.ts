@@ -1,0 +1,43 @@
+import type { RulePlan } from '../../compiler/plan.js';
+import { defineCommand } from '../command.js';
+import { UsageError } from '../errors.js';
+import { CSPARQL_OPTIONS, printCsparql } from '../export/csparql.js';
+import { choice, type OptionValues, text, unknownChoice } from '../options.js';
+import { type LoadedProgram, loadProgram, PROGRAM_OPTIONS } from '../program.js';
+
+/** Writes the rules to standard output, and gives the exit status. */
+type Target = (
+  loaded: LoadedProgram,
+  rules: readonly RulePlan[],
+  values: OptionValues<typeof TARGET_OPTIONS>,
+) => number | Promise<number>;
+
+const TARGET_OPTIONS = { ...CSPARQL_OPTIONS };
+
+const TARGETS: Readonly<Record<string, Target>> = { csparql: printCsparql };
+
+export const command = defineCommand({
+  operands: 'RULES',
+  description: "Writes rules in another tool's language.",
+  options: {
+    to: choice('TARGET', 'The language', Object.keys(TARGETS)),
+    rule: text('NAME', 'Export only this rule'),
+    ...TARGET_OPTIONS,
+    ...PROGRAM_OPTIONS,
+  },
+  async run([file], values) {
+    if (values.to === undefined)
+      throw new UsageError(`--to is missing: give one of ${Object.keys(TARGETS).join(', ')}`);
+    const loaded = await loadProgram(file, values);
+    await loaded.close();
+    const all = loaded.program.plan.rules;
+    const rules = all.filter(({ name }) => values.rule === undefined || name === values.rule);
+    if (values.rule !== undefined && rules.length === 0)
+      throw unknownChoice(
+        'rule',
+        values.rule,
+        all.map(({ name }) => name),
+      );
+    return TARGETS[values.to](loaded, rules, values);
+  },
+});
