@@ -6,8 +6,8 @@ import { spelledBoolean, spelledNumber, textOf } from './text.js';
 import { timeAt } from './time.js';
 import { Iri, Time, type Value } from './value.js';
 
-/** Takes a phrase such as "cannot subtract a boolean from a number". */
-export type Report = (what: string) => null;
+/** Takes a phrase such as "cannot subtract a boolean from a number", and the outcome if that is not a null result. */
+export type Report = (what: string, outcome?: string) => null;
 
 function refuse(verb: string, a: Value, preposition: string, b: Value, report: Report): null {
   return a === null || b === null ? null : report(`cannot ${verb} ${kindOf(a)} ${preposition} ${kindOf(b)}`);

@@ -48,7 +48,9 @@ export class Operands {
   }
 
   private refuse(value: Value): null {
-    return value === null ? null : this.report(`cannot take ${this.aggregate.fn} of ${kindOf(value)}`);
+    return value === null
+      ? null
+      : this.report(`cannot take ${this.aggregate.fn} of ${kindOf(value)}`, 'it is left out');
   }
 }
 

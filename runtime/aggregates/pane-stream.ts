@@ -42,7 +42,7 @@ export class PaneStream {
       const reports: Report[] = [];
       shared = { place: this.reducers.length, reports };
       this.places.set(signature, shared);
-      this.reducers.push(reducerOf(new Operands(aggregate, code, (what) => reportToAll(reports, what))));
+      this.reducers.push(reducerOf(new Operands(aggregate, code, reportToAll(reports))));
     }
     shared.reports.push(code.mismatch(aggregate));
     return shared.place;
@@ -83,7 +83,9 @@ export class PaneStream {
   }
 }
 
-function reportToAll(reports: readonly Report[], what: string): null {
-  for (const report of reports) report(what);
-  return null;
+function reportToAll(reports: readonly Report[]): Report {
+  return (what, outcome) => {
+    for (const report of reports) report(what, outcome);
+    return null;
+  };
 }

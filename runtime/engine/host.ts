@@ -86,7 +86,8 @@ export class Host {
   }
 
   reportFor(rule: string, span: Span): Report {
-    return (what) => this.warn('mixed-kinds', span, `Rule ${rule}: ${what}, so the result is null`);
+    return (what, outcome = 'the result is null') =>
+      this.warn('mixed-kinds', span, `Rule ${rule}: ${what}, so ${outcome}`);
   }
 
   functionFor(rule: string, name: string): RuleFunction {

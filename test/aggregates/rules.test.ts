@@ -1,11 +1,15 @@
 import { describe, expect, test } from 'vitest';
+import { AGGREGATE_FUNCTIONS } from '../../compiler/plan.js';
 import { compile } from '../../index.js';
 
 describe.each(['auto', 'reference'])('under %s', (strategy) => {
   /** The time and the values of each detection, drained. */
   function run(rules, events) {
     const found = [];
-    const engine = compile(rules, { strategy }).start({ onDetection: (detection) => found.push(detection) });
+    const engine = compile(rules, { strategy }).start({
+      onWarning() {},
+      onDetection: (detection) => found.push(detection),
+    });
     for (const [at, event] of events.entries()) engine.push({ type: 'A', time: at, ...event });
     engine.drain();
     return JSON.parse(JSON.stringify(found)).map(({ time, actions }) => ({
@@ -72,4 +76,42 @@ describe.each(['auto', 'reference'])('under %s', (strategy) => {
     const together = run(rules.join('\n'), events).sort((a, b) => a.rule - b.rule);
     expect(together).toEqual(rules.flatMap((rule) => run(rule, events)));
   });
+});
+
+test.each([
+  '',
+  '[WindowSize:7ms]',
+  '[WindowSize:7ms, StepSize:3ms]',
+  '[WindowSize:7 events]',
+  '[WindowSize:7 events, StepSize:3 events]',
+])('every function goes on unchanged from a snapshot stored as JSON, with the window %j', (window) => {
+  const second = (fn) => (fn === 'PERCENTILE' ? ', 50' : fn.endsWith('_BY') ? ', TIME(a)' : '');
+  const values = AGGREGATE_FUNCTIONS.map((fn) => `v${fn} = ${fn}(a.v${second(fn)})`);
+  const program = compile(`CONDITION (A AS a)${window} ACTION call Out(${values})`);
+  const given = [1, 0.1, 2n ** 60n, 1e300, 7, 'text', 5, 5, 3, 8, 2, new Date(3), 4, 4, 9, 1, 7, 6, 2, 0.3];
+  // A snapshot ends a pane, which may change the order of additions.
+  const rounded = (name, value) => (name === 'vSTDDEV' ? value.toPrecision(12) : value);
+  function detections(isRestarted) {
+    const found = [];
+    const options = { onWarning() {}, onDetection: (detection) => found.push(JSON.stringify(detection, rounded)) };
+    let engine = program.start(options);
+    for (const [time, v] of given.entries()) {
+      engine.push({ type: 'A', time, v });
+      if (isRestarted) engine = program.start({ ...options, snapshot: JSON.parse(JSON.stringify(engine.snapshot())) });
+    }
+    engine.drain();
+    return found;
+  }
+  expect(detections(false).length).toBeGreaterThan(4);
+  expect(detections(true)).toEqual(detections(false));
+});
+
+test('a value that an aggregate cannot use is reported for each rule that shares the panes', () => {
+  const warnings = [];
+  const rules = ['2ms', '4ms'].map(
+    (size) => `CONDITION (A AS a)[WindowSize:${size}, StepSize:2ms] AND SUM(a.v) > 1 ACTION`,
+  );
+  const engine = compile(rules.join('\n')).start({ onWarning: (warning) => warnings.push(warning.message) });
+  engine.push({ type: 'A', time: 0, v: 'n/a' });
+  expect(warnings).toEqual([1, 2].map((n) => `Rule rule${n}: cannot take SUM of a string, so it is left out`));
 });

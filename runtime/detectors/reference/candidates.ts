@@ -29,7 +29,8 @@ type Test = (scope: Scope) => boolean;
 type Next = (last: number) => boolean;
 
 interface Search {
-  readonly pool: readonly Entry[];
+  /** The events that may go into a slot. */
+  readonly pool: (slot: number) => readonly Entry[];
   readonly test: Test;
   /** The slot that holds the anchor. */
   readonly anchored: number | null;
@@ -56,7 +57,8 @@ export class CandidateFinder {
     const { plan, scope } = this;
     const { history, anchor, edge } = query;
     if (anchor.consumed) return [];
-    const pool = history.filter(
+    const pool = this.poolOf(
+      history,
       (entry) =>
         !entry.consumed &&
         (edge === 'last' ? entry.seq < anchor.seq : entry.seq > anchor.seq) &&
@@ -102,14 +104,22 @@ export class CandidateFinder {
     const { slots } = this.scope;
     const goesOn = (entry: Entry): boolean => entry.seq > after && test(this.scope) && next(entry.seq);
     if (slot === anchored) return goesOn(slots[slot] as Entry);
-    return pool.some((entry) => {
-      if (entry.seq <= after || !this.suits(entry, slot) || slots.includes(entry)) return false;
+    return pool(slot).some((entry) => {
+      if (entry.seq <= after || slots.includes(entry)) return false;
       this.context.spend(1);
       slots[slot] = entry;
       const isDone = goesOn(entry);
       slots[slot] = null;
       return isDone;
     });
+  }
+
+  private poolOf(history: readonly Entry[], isEligible: (entry: Entry) => boolean): Search['pool'] {
+    const bySlot: Entry[][] = [];
+    return (slot) => {
+      bySlot[slot] ??= history.filter((entry) => this.suits(entry, slot) && isEligible(entry));
+      return bySlot[slot];
+    };
   }
 
   private suits(entry: Entry, slot: number): boolean {
@@ -135,7 +145,7 @@ export class CandidateFinder {
     const index = this.plan.gaps.indexOf(gap);
     const from = Math.max(...this.eventsIn(gap.after).map((entry) => entry.seq));
     const to = Math.min(...this.eventsIn(gap.before).map((entry) => entry.seq));
-    const pool = history.filter((entry) => entry.seq > from && entry.seq < to);
+    const pool = this.poolOf(history, (entry) => entry.seq > from && entry.seq < to);
     const search = { pool, test: this.gapTests[index], anchored: null };
     const fitsMatch = (): boolean => fit(this.plan.window, [...events, ...this.eventsIn(gap.slots)]);
     if (gap.kind === 'not') return !this.bind(gap.pattern, from, search, () => gap.wait !== null || fitsMatch());

@@ -1,7 +1,7 @@
 import type { PatternPlan } from '../../../compiler/plan.js';
 import type { Key } from '../../../values/key.js';
 import type { Entry } from '../../engine/entry.js';
-import type { Held, RuleContext, Runner, SavedRunner } from '../../engine/runner.js';
+import type { Held, RuleContext, Runner, SavedRunner, Scope } from '../../engine/runner.js';
 import { type Candidate, CandidateFinder } from './candidates.js';
 import { History } from './history.js';
 import { select } from './selection.js';
@@ -63,20 +63,20 @@ export class PatternReference implements Runner {
     if (candidates.length === 0) return;
     const { fired, consumed } = select(this.plan.mode, candidates);
     for (const entry of consumed) entry.consumed = true;
-    const merged = this.plan.mode === 'cumulative' ? this.merge(fired) : null;
-    for (const { slots, collected } of merged === null ? fired : fired.slice(0, 1)) {
-      this.context.fire({ ...this.context.code.newScope(), slots, collected, merged }, time, partition, null);
-    }
+    const bindings = this.plan.mode === 'cumulative' ? [this.merge(fired)] : fired;
+    for (const bound of bindings)
+      this.context.fire({ ...this.context.code.newScope(), ...bound }, time, partition, null);
   }
 
-  private merge(candidates: readonly Candidate[]): Entry[][] {
-    return this.plan.leaves.map(({ slots, gap }) =>
-      inOrder(
-        candidates.flatMap((candidate) =>
-          gap === null ? slots.flatMap((slot) => candidate.slots[slot] ?? []) : (candidate.collected[gap] ?? []),
-        ),
-      ),
-    );
+  private merge(candidates: readonly Candidate[]): Omit<Scope, 'aggregates'> {
+    const collected = this.plan.gaps.map((_, gap) => {
+      const lists = candidates.map((candidate) => candidate.collected[gap]).filter((members) => members !== null);
+      return lists.length > 0 ? inOrder(lists.flat()) : null;
+    });
+    const eventsIn = (slots: readonly number[]): Entry[] =>
+      inOrder(candidates.flatMap((candidate) => slots.flatMap((slot) => candidate.slots[slot] ?? [])));
+    const merged = this.plan.leaves.map(({ slots, gap }) => (gap === null ? eventsIn(slots) : (collected[gap] ?? [])));
+    return { slots: candidates[0].slots, collected, merged };
   }
 
   /** Drops the events that fit neither with one that still waits nor with any that is yet to come. */
