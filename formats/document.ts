@@ -3,27 +3,34 @@
 
 import { hasType } from '../compiler/analysis/needs.js';
 import type { Unfinished } from '../runtime/event.js';
+import { withRoom } from '../runtime/rdf/columns.js';
 import type { Path } from '../values/name.js';
 import type { Value } from '../values/value.js';
 import { LineId } from './line-id.js';
+import { type Page, PageWriter } from './page.js';
 import type { InputEvent, ReadOptions } from './reader.js';
 
 /** What events with the same types, from the same file, have in common. */
 interface Kind extends Pick<InputEvent, 'file' | 'types' | 'isNode' | 'isGraph'> {
-  readonly isNamed: boolean;
+  /** Its place among the kinds that rules name, or -1. */
+  readonly index: number;
   readonly paths: readonly Path[];
   /** By a path's id: where its value is, counted from the event's first cell. */
-  readonly offsets: ReadonlyMap<number, number>;
+  readonly offsets: readonly (number | undefined)[];
 }
 
 const [KIND, LINE, ID, VALUES] = [0, 1, 2, 3];
 const EVENTS_PER_PAGE = 4096;
+/** Small enough that a batch is gone before the garbage collector would move it. */
+const EVENTS_PER_BATCH = 1024;
 
 export class Document {
   private readonly kinds = new WeakMap<readonly string[], Kind>();
-  private readonly pages: unknown[][] = [];
+  private readonly namedKinds: Kind[] = [];
+  private readonly pages: Page[] = [];
+  private readonly writer = new PageWriter();
   private times = new Float64Array(EVENTS_PER_PAGE);
-  private starts = new Uint32Array(EVENTS_PER_PAGE);
+  private starts = new Int32Array(EVENTS_PER_PAGE);
   private count = 0;
   private isSorted = true;
   // Events that no rule names only move the clock, and for that the first and the last are enough.
@@ -39,7 +46,7 @@ export class Document {
 
   add(event: InputEvent): void {
     const kind = this.kindOf(event);
-    if (kind.isNamed) {
+    if (kind.index >= 0) {
       this.keep(event, kind);
       return;
     }
@@ -49,12 +56,13 @@ export class Document {
 
   /** Equal times keep the order in which they were added. To be called once, after the last `add`. */
   *inTimeOrder(): Generator<InputEvent[]> {
+    this.pages.push(this.writer.seal());
     const order = this.isSorted ? undefined : this.sortedIndices();
     const { firstUnnamed, lastUnnamed, count, times } = this;
     if (firstUnnamed && (count === 0 || firstUnnamed.time < times[order?.[0] ?? 0])) yield [firstUnnamed];
-    for (let start = 0; start < count; start += EVENTS_PER_PAGE) {
+    for (let start = 0; start < count; start += EVENTS_PER_BATCH) {
       const batch: InputEvent[] = [];
-      const end = Math.min(count, start + EVENTS_PER_PAGE);
+      const end = Math.min(count, start + EVENTS_PER_BATCH);
       for (let rank = start; rank < end; rank++) batch.push(this.eventAt(order === undefined ? rank : order[rank]));
       yield batch;
     }
@@ -69,31 +77,31 @@ export class Document {
     const classes = knowledge?.classesOf(types, []) ?? types;
     const isNamed = hasType({ any: needs.anyType, names: needs.types }, classes, false);
     const paths = isNamed ? needs.pathsFor(classes) : [];
-    const offsets = new Map(paths.map((path, index) => [path.id, VALUES + index]));
-    const kind = { file, types, isNode, isGraph, isNamed, paths, offsets };
+    const offsets: number[] = [];
+    for (const [place, path] of paths.entries()) offsets[path.id] = VALUES + place;
+    const index = isNamed ? this.namedKinds.length : -1;
+    const kind = { file, types, isNode, isGraph, index, paths, offsets };
+    if (isNamed) this.namedKinds.push(kind);
     this.kinds.set(types, kind);
     return kind;
   }
 
   private keep(event: InputEvent, kind: Kind): void {
+    const { writer } = this;
+    const { id, time } = event;
     const index = this.count++;
-    if (index === this.times.length) this.grow();
-    if (index % EVENTS_PER_PAGE === 0) this.pages.push([]);
-    const cells = this.pages[this.pages.length - 1];
-    if (index > 0 && event.time < this.times[index - 1]) this.isSorted = false;
-    this.times[index] = event.time;
-    this.starts[index] = cells.length;
-    const { id } = event;
-    cells.push(kind, event.line, id instanceof LineId ? null : id);
-    for (const path of kind.paths) cells.push(event.read(path));
-  }
-
-  private grow(): void {
-    const { times, starts } = this;
-    this.times = new Float64Array(times.length * 2);
-    this.starts = new Uint32Array(starts.length * 2);
-    this.times.set(times);
-    this.starts.set(starts);
+    if (index === this.times.length) {
+      this.times = withRoom(this.times, this.count);
+      this.starts = withRoom(this.starts, this.count);
+    }
+    if (index > 0 && time < this.times[index - 1]) this.isSorted = false;
+    this.times[index] = time;
+    this.starts[index] = writer.length;
+    writer.push(kind.index);
+    writer.push(event.line);
+    writer.push(id instanceof LineId ? null : id);
+    for (const path of kind.paths) writer.push(event.read(path));
+    if (this.count % EVENTS_PER_PAGE === 0) this.pages.push(writer.seal());
   }
 
   private sortedIndices(): Uint32Array {
@@ -102,27 +110,26 @@ export class Document {
   }
 
   private eventAt(index: number): InputEvent {
-    return new KeptEvent(this.pages[Math.floor(index / EVENTS_PER_PAGE)], this.starts[index], this.times[index]);
+    const page = this.pages[Math.floor(index / EVENTS_PER_PAGE)];
+    const start = this.starts[index];
+    return new KeptEvent(this.namedKinds[page.at(start + KIND) as number], page, start, this.times[index]);
   }
 }
 
 class KeptEvent implements InputEvent {
-  private readonly kind: Kind;
-
   constructor(
-    private readonly cells: readonly unknown[],
+    private readonly kind: Kind,
+    private readonly page: Page,
     private readonly start: number,
     readonly time: number,
-  ) {
-    this.kind = cells[start + KIND] as Kind;
-  }
+  ) {}
 
   get id(): InputEvent['id'] {
-    return (this.cells[this.start + ID] as InputEvent['id'] | null) ?? new LineId(this.file, this.line);
+    return (this.page.at(this.start + ID) as InputEvent['id'] | null) ?? new LineId(this.file, this.line);
   }
 
   get line(): number {
-    return this.cells[this.start + LINE] as number;
+    return this.page.at(this.start + LINE) as number;
   }
 
   get file(): string {
@@ -147,7 +154,7 @@ class KeptEvent implements InputEvent {
   }
 
   read(path: Path): Value | Unfinished {
-    const offset = this.kind.offsets.get(path.id);
-    return offset === undefined ? null : (this.cells[this.start + offset] as Value | Unfinished);
+    const offset = this.kind.offsets[path.id];
+    return offset === undefined ? null : (this.page.at(this.start + offset) as Value | Unfinished);
   }
 }

@@ -1,4 +1,5 @@
-import { createReadStream, statSync } from 'node:fs';
+import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { DEFAULT_FORMAT, formatNamed, formatOfFile, INPUT_FORMATS, type InputFormat } from '../../formats/table.js';
 import { attempt, UsageError } from '../errors.js';
 
@@ -28,6 +29,23 @@ export function inputFileOf(operand: string, given?: InputFormat): InputFile {
   return { path: operand, name: operand, format, size: stats.isFile() ? stats.size : null };
 }
 
-export function bytesOf({ path }: InputFile): AsyncIterable<Uint8Array> {
-  return path === null ? process.stdin : createReadStream(path, { highWaterMark: CHUNK_BYTES });
+export function bytesOf({ path, size }: InputFile): AsyncIterable<Uint8Array> {
+  if (path === null) return process.stdin;
+  return size === null ? createReadStream(path) : bytesOfRegularFile(path);
+}
+
+/** A regular file never makes its reader wait, so a stream's detour through other threads would only cost time. */
+async function* bytesOfRegularFile(path: string): AsyncIterable<Uint8Array> {
+  const descriptor = openSync(path, 'r');
+  try {
+    for (;;) {
+      const bytes = Buffer.allocUnsafe(CHUNK_BYTES);
+      const length = readSync(descriptor, bytes);
+      if (length === 0) return;
+      yield bytes.subarray(0, length);
+      await setImmediate();
+    }
+  } finally {
+    closeSync(descriptor);
+  }
 }

@@ -47,13 +47,14 @@ export function decoderFor(file: string): (bytes: Uint8Array, moreToCome: boolea
   const refusal = (likely: string): InputError =>
     new InputError(`is not UTF-8 text; it looks like ${likely}. Save it as UTF-8, or convert it with iconv`, file);
   let isStart = true;
-  return (bytes, stream) => {
+  return (bytes, moreToCome) => {
     // Without a byte-order mark, UTF-16 is often valid UTF-8.
     if (isStart && bytes.subarray(0, 4).includes(0)) throw refusal('UTF-16 or UTF-32');
     const wasStart = isStart;
     isStart = false;
     try {
-      return decoder.decode(bytes, { stream });
+      // Node decodes many times faster until it is first asked to stream, and after ASCII it need not.
+      return decoder.decode(bytes, { stream: moreToCome && !(bytes[bytes.length - 1] < 0x80) });
     } catch {
       if (wasStart && bytes[0] >= 0xfe) throw refusal('UTF-16');
       throw refusal(bytes.includes(0) ? 'binary data' : 'Latin-1 or Windows-1252');

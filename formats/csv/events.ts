@@ -46,11 +46,11 @@ export class CsvEvents {
     if (cells.length !== names.length && !hasOnlyEmptyExtras(cells, names.length)) {
       return new Fault('malformed', `the header has ${names.length} cells, and this row ${cells.length}`);
     }
-    const time = this.fields.timeOf(cells[roles.time].trim(), line);
+    const time = this.fields.timeOf(unpadded(cells[roles.time], text), line);
     if (typeof time !== 'number') return time;
-    const types = this.fields.typesOf(roles.type < 0 ? '' : cells[roles.type].trim());
+    const types = this.fields.typesOf(roles.type < 0 ? '' : unpadded(cells[roles.type], text));
     if (types instanceof Fault) return types;
-    const id = roles.id < 0 ? '' : detached(cells[roles.id].trim());
+    const id = roles.id < 0 ? '' : detached(unpadded(cells[roles.id], text));
     const allTypes = this.withDomains(types, cells);
     const values: (Scalar | null)[] = cells;
     for (const column of this.columnsRead) {

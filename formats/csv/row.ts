@@ -41,6 +41,12 @@ export class RowParser {
 
 /** A cell without its padding. */
 export function unpadded(cell: string, row: string): string {
+  if (cell === '' || (isVisibleAscii(cell.charCodeAt(0)) && isVisibleAscii(cell.charCodeAt(cell.length - 1))))
+    return cell;
   const trimmed = cell.trim();
   return trimmed.length === cell.length || !row.includes(`"${cell.replaceAll('"', '""')}"`) ? trimmed : cell;
+}
+
+function isVisibleAscii(code: number): boolean {
+  return code > 32 && code < 127;
 }
