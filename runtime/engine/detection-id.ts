@@ -1,6 +1,23 @@
 // A detection's id depends on its rule, time, key and last event, and on nothing that other rules or keys do.
+import { commonKey } from '../../compiler/analysis/keys.js';
+import { requiredSlots } from '../../compiler/analysis/walk.js';
+import type { RulePlan } from '../../compiler/plan.js';
 import { joinKeys, type Key } from '../../values/key.js';
 import type { Entry } from './entry.js';
+import type { RuleCode, Scope } from './runner.js';
+
+export type MatchKeyOf = (scope: Scope) => Key | null;
+
+/** Reads the key that a rule's equalities give all events of a match. Null if they give none. */
+export function matchKeyReader(plan: RulePlan, code: RuleCode): MatchKeyOf | null {
+  if (plan.kind !== 'pattern') return null;
+  const { size, byLeaf } = commonKey(plan);
+  if (size === 0) return null;
+  const [slot] = requiredSlots(plan.pattern);
+  const { leaf } = plan.slots[slot];
+  const keyOf = code.keyOf(byLeaf[leaf] ?? []);
+  return ({ slots, merged }) => keyOf(merged ? merged[leaf][0] : (slots[slot] as Entry));
+}
 
 /** An event that came without an id is numbered among all events, so its number must not count. */
 function givenId(last: Entry | null): string {

@@ -3,7 +3,7 @@ import type { RulePlan } from '../../compiler/plan.js';
 import type { Key } from '../../values/key.js';
 import type { Value } from '../../values/value.js';
 import { Detection } from './detection.js';
-import { Repeats } from './detection-id.js';
+import { type MatchKeyOf, matchKeyReader, Repeats } from './detection-id.js';
 import type { Entry } from './entry.js';
 import { Pauses } from './once.js';
 import type { Surroundings } from './rule.js';
@@ -18,6 +18,7 @@ export class Firing {
   readonly pauses: Pauses | null;
   readonly repeats = new Repeats();
   private readonly plan: RulePlan;
+  private readonly matchKeyOf: MatchKeyOf | null;
   private readonly onceKey: ValuesOf | null;
   private readonly actions: readonly ValuesOf[];
   private readonly effects: readonly (((values: readonly Value[], detection: Detection) => void) | null)[];
@@ -29,6 +30,7 @@ export class Firing {
   ) {
     const { plan, code } = rule;
     this.plan = plan;
+    this.matchKeyOf = matchKeyReader(plan, code);
     this.pauses = plan.once && new Pauses(plan.once, holdKeys);
     this.onceKey = plan.once && code.emitter.valuesOf(plan.once.key);
     this.actions = plan.actions.map((action) => code.emitter.valuesOf(action.values.map(({ expr }) => expr)));
@@ -39,7 +41,7 @@ export class Firing {
     );
   }
 
-  fire(scope: Scope, time: number, key: Key, windowEnd: number | null): void {
+  fire(scope: Scope, time: number, givenKey: Key, windowEnd: number | null): void {
     const { plan, actions, effects } = this;
     const last = lastSlotEvent(plan, scope);
     if (this.onceKey !== null && !this.pauses?.admits(this.onceKey(scope, last), time)) {
@@ -47,6 +49,7 @@ export class Firing {
       return;
     }
     this.rule.counts.detections++;
+    const key = this.matchKeyOf?.(scope) ?? givenKey;
     const values = actions.length === 0 ? NO_VALUES : actions.map((valuesOf) => valuesOf(scope, last));
     // A window closes once for each group, so nothing there can repeat.
     const repeat = windowEnd === null ? this.repeats.next(time, key, last) : 0;

@@ -49,7 +49,7 @@ export interface RuleContext<Plan extends RulePlan = RulePlan> {
   /** Asks for `wake(instant)`. A rule has one alarm: call this only when none is set. `wake` finds it cleared. */
   setAlarm(instant: number): void;
   /**
-   * Makes a detection, subject to `ONCE`, and runs its actions. `key` is one that all its events share, or the group's;
+   * Makes a detection, subject to `ONCE`, and runs its actions. `key` is its partition's or its group's;
    * it keeps ids independent of other keys. `windowEnd` is given for a stepped time window.
    */
   fire(scope: Scope, time: number, key: Key, windowEnd: number | null): void;

@@ -4,7 +4,6 @@ import type { Scope } from '../engine/runner.js';
 
 export interface Candidate extends Scope {
   readonly first: Entry;
-  readonly lastSlot: number;
   /** Its slots' events from first to last, once a comparison has needed them. */
   inOrder: Entry[] | null;
 }

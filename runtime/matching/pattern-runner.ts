@@ -52,7 +52,7 @@ export class PatternRunner implements Runner {
       const deadline = slots.some((slot) => this.triggers.onDeadline.includes(slot)) ? ON_DEADLINE : 0;
       return arrival | deadline | (this.watchByLeaf[leaf] ? IN_GAP : 0);
     });
-    this.selection = new Selection(rule, this.watches, matchKeyOf);
+    this.selection = new Selection(rule, this.watches);
     const grow = (amount: number): void => {
       this.roomUntilSweep -= amount;
     };

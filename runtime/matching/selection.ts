@@ -5,7 +5,7 @@ import type { Gap, PatternPlan } from '../../compiler/plan.js';
 import type { Entry } from '../engine/entry.js';
 import type { RuleContext, Scope } from '../engine/runner.js';
 import { bySeq, type Candidate, newestFirst, oldestFirst } from './candidate.js';
-import { type GapWatch, isInUse, type MatchKey } from './gaps.js';
+import { type GapWatch, isInUse } from './gaps.js';
 
 export class Selection {
   /** Whether the current trigger is a deadline. */
@@ -22,7 +22,6 @@ export class Selection {
   constructor(
     private readonly rule: RuleContext<PatternPlan>,
     private readonly watches: readonly (GapWatch | null)[],
-    private readonly keyOf: MatchKey,
   ) {
     const { plan, code } = rule;
     this.matchSlots = slotsOf(plan.pattern);
@@ -62,7 +61,7 @@ export class Selection {
       }
     }
     if (this.lateTest !== null && !this.lateTest(scope)) return false;
-    this.keep(scope, first, lastSlot);
+    this.keep(scope, first);
     return true;
   }
 
@@ -83,7 +82,7 @@ export class Selection {
       if (mode === 'continuous') candidate.first.consumed = true;
       else if (mode === 'chronicle') consume([candidate.slots, ...candidate.collected]);
       else if (mode === 'cumulative') this.mergeInto(candidate);
-      this.rule.fire(candidate, time, this.keyOf(candidate, candidate.lastSlot) ?? 0, null);
+      this.rule.fire(candidate, time, candidate.first.partition, null);
     }
   }
 
@@ -92,7 +91,7 @@ export class Selection {
     return false;
   }
 
-  private keep(scope: Scope, first: Entry, lastSlot: number): void {
+  private keep(scope: Scope, first: Entry): void {
     const { candidates } = this;
     const { mode } = this.rule.plan;
     if (mode === 'cumulative') {
@@ -105,7 +104,6 @@ export class Selection {
       merged: null,
       aggregates: scope.aggregates,
       first,
-      lastSlot,
       inOrder: null,
     };
     if (candidates.length === 0 || mode === 'unrestricted' || mode === 'continuous') candidates.push(candidate);
