@@ -6,6 +6,7 @@ import { chooseEarly } from './net/demand.js';
 import type { Net, NetSize, Structure } from './net/model.js';
 import { fuseSeries } from './net/reduce.js';
 
+export { placesOfJoins } from './net/demand.js';
 export type * from './net/model.js';
 
 export function netOf(plan: PatternPlan, key: CommonKey): Net {

@@ -17,20 +17,16 @@ export function chooseEarly(net: Structure, plan: PatternPlan, key: CommonKey): 
   const candidates = net.places.find(({ kind }) => kind === 'candidates')?.id;
   const isLast = ({ arcs }: Transition): boolean => arcs.some((arc) => arc.kind === 'put' && arc.place === candidates);
   // Tokens lie in the order of their last events. That is also the order of their first only where they have just one.
-  const joined = new Set(
-    net.transitions.flatMap(({ kind, arcs }) => (kind === 'source' ? [] : arcs.filter(isPut))).map(placeOf),
-  );
+  const joined = placesOfJoins(net);
   const isInOrder = (arc: Arc): boolean => demand === 'newest' || !joined.has(arc.place);
   const transitions = net.transitions.map((step) => (isLast(step) ? preferring(step, demand, isInOrder) : step));
   return { places: net.places, transitions };
 }
 
-function isPut({ kind }: Arc): boolean {
-  return kind === 'put';
-}
-
-function placeOf({ place }: Arc): string {
-  return place;
+/** The places whose tokens may bind several events. */
+export function placesOfJoins({ transitions }: Structure): Set<string> {
+  const arcs = transitions.flatMap((transition) => (transition.kind === 'source' ? [] : transition.arcs));
+  return new Set(arcs.flatMap(({ kind, place }) => (kind === 'put' ? [place] : [])));
 }
 
 /** Single slots that nothing but their key joins: a newer partial match can go wherever an older one can. */

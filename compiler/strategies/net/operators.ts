@@ -90,19 +90,20 @@ export class Operators {
     if (pattern.kind === 'slot') return this.slot(pattern.slot);
     const operands = operandsOf(pattern);
     if (pattern.kind === 'or')
-      return this.or(operands.map((branch) => this.subnet(branch, this.entering(branch, around))));
+      return this.or(operands.map((branch) => this.operand(branch, this.entering(branch, around))));
     const inside = pattern.kind === 'and' && operands.length > 1 ? { ...around, isInterleaved: true } : around;
-    const grouped = (operand: Pattern): Subnet => {
-      const subnet = this.subnet(operand, inside);
-      return operandsOf(operand).length > 1 ? { ...subnet, label: `(${subnet.label})` } : subnet;
-    };
-    let left = grouped(operands[0]);
+    let left = this.operand(operands[0], inside);
     for (let i = 1; i < operands.length; i++) {
-      const right = grouped(operands[i]);
+      const right = this.operand(operands[i], inside);
       if (pattern.kind === 'sequence') left = this.sequence(left, right, around);
       else left = this.and(left, right, i === operands.length - 1 ? around : inside);
     }
     return left;
+  }
+
+  private operand(pattern: Pattern, around: Surroundings): Subnet {
+    const subnet = this.subnet(pattern, around);
+    return operandsOf(pattern).length > 1 ? { ...subnet, label: `(${subnet.label})` } : subnet;
   }
 
   private slot(slot: number): Subnet {

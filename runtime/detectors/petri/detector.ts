@@ -1,0 +1,74 @@
+// The coloured Petri net: every partial match is a token, made once, when its last event arrives.
+import { type Net, netOf, placesOfJoins } from '../../../compiler/strategies/net.js';
+import type { Entry } from '../../engine/entry.js';
+import type { Held } from '../../engine/runner.js';
+import { bySeq } from '../../matching/candidate.js';
+import type { Detector, DetectorContext, DetectorKind, Expiry } from '../../matching/detector.js';
+import { Executor } from './executor.js';
+
+const MOST_INSPECTED = 1000;
+
+export const petriDetector: DetectorKind = {
+  ownGaps: ({ gaps }) => gaps.flatMap(({ kind }, gap) => (kind === 'not' ? [gap] : [])),
+  create: (context) => new PetriDetector(context),
+};
+
+class PetriDetector implements Detector {
+  private readonly net: Net;
+  private readonly executor: Executor;
+  private readonly joined: ReadonlySet<string>;
+
+  constructor(private readonly context: DetectorContext) {
+    this.net = netOf(context.rule.plan, context.key);
+    this.joined = placesOfJoins(this.net);
+    this.executor = new Executor(this.net, context);
+  }
+
+  add(entry: Entry): void {
+    this.executor.arrive(entry);
+  }
+
+  search(anchor: Entry): void {
+    if (this.context.selection.isDeadline) this.executor.expire(anchor);
+    else this.executor.trigger();
+  }
+
+  sweep(expiry: Expiry): void {
+    const { gaps } = this.context.rule.plan;
+    for (const place of this.net.places) {
+      const gap = place.kind === 'store' ? place.gap : null;
+      this.executor.markings.get(place.id)?.sweep(gap === null ? expiry.ofSlot : expiry.ofGap(gaps[gap]));
+    }
+  }
+
+  /** A token of one event counts as that event. */
+  held(): Held {
+    let events = 0;
+    let partialMatches = 0;
+    for (const [id, { size }] of this.executor.markings) {
+      if (this.joined.has(id)) partialMatches += size;
+      else events += size;
+    }
+    return { events, partialMatches };
+  }
+
+  retained(keep: (entry: Entry, leaf: number) => void): void {
+    const { slots } = this.context.rule.plan;
+    for (const marking of this.executor.markings.values()) {
+      for (const token of marking.tokens()) token.forEachEvent((entry, slot) => keep(entry, slots[slot].leaf));
+    }
+  }
+
+  inspect(): readonly { node: string; events: readonly Entry[] }[] {
+    const listed: { node: string; events: Entry[] }[] = [];
+    for (const [node, marking] of this.executor.markings) {
+      for (const token of marking.tokens()) {
+        if (listed.length === MOST_INSPECTED) return listed;
+        const events: Entry[] = [];
+        token.forEachEvent((entry) => events.push(entry));
+        listed.push({ node, events: events.sort(bySeq) });
+      }
+    }
+    return listed;
+  }
+}
