@@ -28,15 +28,17 @@ const ROWS_SHOWN = 20;
 export function summaryOf(loaded: LoadedProgram, inputs: Inputs, outcome: Outcome, quiet: boolean): string[] {
   const { ending, report, detections, seconds } = outcome;
   const paint = painter(STDERR);
-  const troubles = troublesOf(outcome).map((line) => paint('yellow', line));
-  if (quiet || (ending === 'failed' && report.events === 0)) return troubles;
   const { events } = inputs.progress;
-  const head = `${ENDINGS[ending]}${counted(events, 'event')}, ${counted(detections, 'detection')} in ${seconds.toFixed(2)} s`;
   // A run that was cut short proves little about the rules.
-  const explains = ending === 'done' || (ending === 'interrupted' && report.events > 0);
-  const rules = explains ? ruleRows(loaded, report.rules) : [];
-  const notes = explains && events > 0 ? [...absentNotes(loaded, inputs), ...waitingNotes(report)] : [];
-  return [paint('bold', head), ...[...rules, ...notes].map(harmless), ...troubles];
+  const explains = report.events > 0 && (ending === 'done' || ending === 'interrupted');
+  const absent = explains ? absentNotes(loaded, inputs) : [];
+  const troubles = [...absent, ...troublesOf(outcome)].map((line) => paint('yellow', harmless(line)));
+  if (quiet || (ending === 'failed' && report.events === 0)) return troubles;
+  const head = `${ENDINGS[ending]}${counted(events, 'event')}, ${counted(detections, 'detection')} in ${seconds.toFixed(2)} s`;
+  const details = explains
+    ? [...ruleRows(loaded, report.rules), ...waitingNotes(report), ...unservedNotes(loaded)]
+    : [];
+  return [paint('bold', head), ...details.map(harmless), ...troubles];
 }
 
 function troublesOf({ rejections, failedCalls }: Outcome): string[] {
@@ -88,6 +90,14 @@ function absentNotes({ program, rules }: LoadedProgram, inputs: Inputs): string[
 function waitingNotes({ rules }: Report): string[] {
   const isWaiting = rules.some(({ waiting }) => waiting > 0);
   return isWaiting ? ['The clock stopped at the last event; --drain runs it on until nothing is waiting.'] : [];
+}
+
+/** Without any services, calls are meant to be read from the output. With some, a missing one is likely a slip. */
+function unservedNotes({ program, startOptions: { services = {} } }: LoadedProgram): string[] {
+  if (Object.keys(services).length === 0) return [];
+  const calls = program.plan.rules.flatMap(({ actions }) => actions).filter(({ kind }) => kind === 'call');
+  const unserved = new Set(calls.map(({ target }) => target.text).filter((name) => !Object.hasOwn(services, name)));
+  return unserved.size > 0 ? [`No plugin has a service for ${[...unserved].join(', ')}.`] : [];
 }
 
 function shortened(rows: string[]): string[] {

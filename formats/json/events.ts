@@ -59,7 +59,8 @@ export class JsonEvents {
 
   private eventOf(value: unknown, text: string, line: number): InputEvent | Fault {
     if (typeof value !== 'object' || value === null || Array.isArray(value)) {
-      return new Fault('malformed', 'it is not a JSON object');
+      const hint = Array.isArray(value) ? '; a file that is one array needs --format json' : '';
+      return new Fault('malformed', `it is not a JSON object${hint}`);
     }
     this.hasHugeNumber = false;
     if (!this.inspect(value as JsonObject, 1)) {

@@ -25,11 +25,16 @@ export const createJsonReader: CreateReader = (options, sink) => {
 };
 
 /** Parses text that starts on the given line, and throws with the line of any fault. */
-export function parseElement(text: string, file: string, line: number): unknown {
+function parseElement(text: string, file: string, line: number): unknown {
   const value = parse(text);
   if (!(value instanceof SyntaxError)) return value;
-  const position = Number(/at position (\d+)/.exec(value.message)?.[1] ?? 0);
-  throw new InputError(describe(value), file, line + text.slice(0, position).split('\n').length - 1);
+  throw new InputError(describe(value), file, line + text.slice(0, positionOf(value, text)).split('\n').length - 1);
+}
+
+/** V8 gives either the position or an excerpt that starts ten characters before it. */
+function positionOf({ message }: SyntaxError, text: string): number {
+  const excerpt = /, \.\.\."(.*)"(?:\.\.\.)? is not valid JSON$/s.exec(message)?.[1];
+  return excerpt === undefined ? Number(/at position (\d+)/.exec(message)?.[1] ?? 0) : text.indexOf(excerpt) + 10;
 }
 
 function readerOf(splitter: LineSplitter | ElementSplitter, events: JsonEvents): Reader {

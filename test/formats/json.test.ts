@@ -104,6 +104,7 @@ describe('JSON', () => {
     ['[\n{"time":1,\n"x" 2}]', 'in.json:3: invalid JSON'],
     ['[{"time":1},\n', 'in.json:2: invalid JSON: the text ends before the array is closed'],
     ['[\n{"time":1', 'in.json:2: invalid JSON: the value that starts here is never closed'],
+    ['[{"time":1,\n"car":"a long name",\n"speed":NaN,\n"road":"another"}]', 'in.json:3: invalid JSON'],
     ['time,x', 'in.json:1: invalid JSON: expected [ or {'],
   ])('%j stops with its line', (text, message) => expect(read('json', text)).rejects.toThrow(message));
 });
