@@ -23,6 +23,8 @@ await build({
   platform: 'node',
   target: 'node20',
   external: Object.keys(dependencies),
+  // From its ES modules only the parser is inlined. The whole package takes four times as long to load, on each thread.
+  alias: { n3: './node_modules/n3/src/index.js' },
   logLevel: 'warning',
 });
 chmodSync('dist/cli.js', 0o755);
