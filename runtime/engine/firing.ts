@@ -8,7 +8,7 @@ import type { Entry } from './entry.js';
 import { Pauses } from './once.js';
 import type { Surroundings } from './rule.js';
 import type { RuleContext, Scope } from './runner.js';
-import { type Bindings, lastSlotEvent } from './scope.js';
+import { lastSlotEvent } from './scope.js';
 
 type ValuesOf = (scope: Scope, last: Entry | null) => Value[];
 
@@ -53,13 +53,9 @@ export class Firing {
     const values = actions.length === 0 ? NO_VALUES : actions.map((valuesOf) => valuesOf(scope, last));
     // A window closes once for each group, so nothing there can repeat.
     const repeat = windowEnd === null ? this.repeats.next(time, key, last) : 0;
-    const match = plan.kind === 'pattern' ? copyOf(scope) : null;
+    const match = plan.kind === 'pattern' ? scope : null;
     const detection = new Detection(plan, time, match, values, windowEnd, key, last, repeat);
     this.world.detected(detection);
     for (let i = 0; i < effects.length; i++) effects[i]?.(values[i], detection);
   }
-}
-
-function copyOf({ slots, collected, merged }: Scope): Bindings {
-  return { slots: slots.slice(), collected: collected.length > 0 ? collected.slice() : collected, merged };
 }

@@ -50,7 +50,8 @@ export interface RuleContext<Plan extends RulePlan = RulePlan> {
   setAlarm(instant: number): void;
   /**
    * Makes a detection, subject to `ONCE`, and runs its actions. `key` is its partition's or its group's;
-   * it keeps ids independent of other keys. `windowEnd` is given for a stepped time window.
+   * it keeps ids independent of other keys. `windowEnd` is given for a stepped time window. A pattern rule's detection
+   * keeps the scope, which must not change afterwards.
    */
   fire(scope: Scope, time: number, key: Key, windowEnd: number | null): void;
   /** Counts work for the current event or alarm, and throws past the limit on candidates. */

@@ -35,7 +35,7 @@ export class Sequencer {
 
   /** The earliest time that an event may still have. */
   get horizon(): number {
-    return this.isBusy ? this.settled : Math.max(this.settled, Math.floor(this.latest - this.maxDelay));
+    return this.hasBegun || this.isBusy ? this.settled : Math.floor(this.latest - this.maxDelay);
   }
 
   /** Whether an event can go to the rules at once, so that it need not be copied. */

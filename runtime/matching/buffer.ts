@@ -12,6 +12,9 @@ export function isUnconsumed(entry: Entry): boolean {
 /** Events by key. Nothing is dropped as they arrive: `sweep` does that for all keys at once. */
 export class EventBuffer {
   readonly lanes = new Map<Key | null, Lane>();
+  /** The events that it holds, those that are gone but not yet freed included. */
+  size = 0;
+  private arrivals = 0;
 
   constructor(
     readonly keyOf: (entry: Entry) => Key | null,
@@ -26,13 +29,15 @@ export class EventBuffer {
   add(entry: Entry): void {
     const key = this.keyOf(entry);
     if (key === null) return;
+    this.size++;
+    this.arrivals++;
     let lane = this.lanes.get(key);
     if (lane === undefined) {
       lane = this.measure === null ? new Lane([entry]) : new MeasuredLane([entry]);
       this.lanes.set(key, lane);
     } else {
-      if (lane.skipped > lane.size) lane.retain(isUnconsumed);
-      lane.items.push(entry);
+      if (lane.skipped > lane.size) this.narrow(lane, isUnconsumed);
+      lane.push(entry);
     }
     if (this.measure !== null) (lane as MeasuredLane).widen(this.measure(entry));
   }
@@ -40,8 +45,11 @@ export class EventBuffer {
   /** Keeps this event alone for its key. */
   replace(entry: Entry): void {
     const lane = this.lanes.get(this.keyOf(entry));
-    if (lane === undefined) this.add(entry);
-    else lane.items[0] = entry;
+    if (lane === undefined || lane.size === 0) this.add(entry);
+    else {
+      this.arrivals++;
+      lane.items[0] = entry;
+    }
   }
 
   remeasure(lane: MeasuredLane): void {
@@ -54,18 +62,23 @@ export class EventBuffer {
 
   /** Drops expired events, those that `keep` refuses, and keys with none left. */
   sweep(isExpired: IsExpired, keep: ((entry: Entry) => boolean) | null): void {
+    // While the same keys keep coming back, their empty lanes cost less than making them anew.
+    const keepsEmpty = 2 * this.lanes.size <= this.arrivals;
+    this.arrivals = 0;
+    this.size = 0;
     this.lanes.forEach((lane, key) => {
-      const { items } = lane;
-      while (lane.head < items.length && isExpired(items[lane.head])) lane.head++;
-      if (lane.size > 0) lane.retain(keep);
-      if (lane.size === 0) this.lanes.delete(key);
+      lane.dropWhile(isExpired);
+      if (lane.size === 0 && !keepsEmpty) this.lanes.delete(key);
+      else lane.retain(keep);
+      this.size += lane.size;
     });
   }
 
-  get size(): number {
-    let size = 0;
-    for (const lane of this.lanes.values()) size += lane.items.length;
-    return size;
+  /** Drops one key's events that `keep` refuses. */
+  narrow(lane: Lane, keep: (entry: Entry) => boolean): void {
+    this.size -= lane.items.length;
+    lane.retain(keep);
+    this.size += lane.size;
   }
 
   *entries(): Iterable<Entry> {

@@ -13,8 +13,17 @@ export function bySeq(a: Entry, b: Entry): number {
 }
 
 function inOrder(candidate: Candidate): Entry[] {
-  candidate.inOrder ??= candidate.slots.filter((entry) => entry !== null).sort(bySeq);
-  return candidate.inOrder;
+  if (candidate.inOrder !== null) return candidate.inOrder;
+  // By insertion, as slots are few and mostly in order already.
+  const sorted: Entry[] = [];
+  for (const entry of candidate.slots) {
+    if (entry === null) continue;
+    let place = sorted.push(entry) - 1;
+    for (; place > 0 && sorted[place - 1].seq > entry.seq; place--) sorted[place] = sorted[place - 1];
+    sorted[place] = entry;
+  }
+  candidate.inOrder = sorted;
+  return sorted;
 }
 
 /** For equal events: from left to right, a used slot wins over an unused one, and an earlier event over a later. */

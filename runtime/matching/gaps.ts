@@ -94,6 +94,7 @@ export class GapWatch {
   holds(scope: Scope, extent: Extent): boolean {
     const { gap } = this;
     if (this.inner) return !this.hasInnerMatch(scope, extent);
+    if (this.keepsLastOnly) return !this.isLastWithin(scope, extent);
     const range = this.rangeOf(this.sources[0], scope, extent);
     if (gap.kind === 'not') {
       return !range || this.find(scope, range.lane, range.end - 1, range.start - 1, extent) === null;
@@ -134,13 +135,26 @@ export class GapWatch {
     return source.buffer.get(source.probe(scope, boundSlot));
   }
 
+  private startOf({ slots }: Scope): number {
+    const { after } = this.gap;
+    let seq = -1;
+    for (let i = 0; i < after.length; i++) seq = Math.max(seq, slots[after[i]]?.seq ?? -1);
+    return seq;
+  }
+
+  private isLastWithin(scope: Scope, { last, lastSlot }: Extent): boolean {
+    const lane = this.laneOf(this.sources[0], scope, lastSlot);
+    if (lane === undefined || lane.size === 0) return false;
+    const entry = lane.items[0];
+    return this.gap.after.length > 0 ? entry.seq > this.startOf(scope) : this.fit.fits(entry, last);
+  }
+
   /** What arrived after the match's last slot fits with it, or its deadline would have passed. */
   private rangeOf(source: Source, scope: Scope, { last, lastSlot }: Extent): Range | null {
     const lane = this.laneOf(source, scope, lastSlot);
     if (!lane) return null;
     const { gap, fit } = this;
-    let after = -1;
-    for (const slot of gap.after) after = Math.max(after, scope.slots[slot]?.seq ?? -1);
+    const after = this.startOf(scope);
     let end = lane.items.length;
     for (const slot of gap.before) {
       const entry = scope.slots[slot];

@@ -6,7 +6,17 @@ export class Lane {
   /** Consumed events that searches have stepped over since the last `retain`. */
   skipped = 0;
 
-  constructor(readonly items: Entry[]) {}
+  /** The time of its last event, which tells that all have expired without a look at any. */
+  private lastTime: number;
+
+  constructor(readonly items: Entry[]) {
+    this.lastTime = items.length > 0 ? items[items.length - 1].time : 0;
+  }
+
+  push(entry: Entry): void {
+    this.items.push(entry);
+    this.lastTime = entry.time;
+  }
 
   get size(): number {
     return this.items.length - this.head;
@@ -47,9 +57,16 @@ export class Lane {
 
   dropBefore(position: number, isCounted: boolean): void {
     const { items } = this;
-    let { head } = this;
+    let head = !isCounted && this.lastTime < position ? items.length : this.head;
     while (head < items.length && (isCounted ? items[head].ordinal : items[head].time) < position) head++;
     this.head = head;
+  }
+
+  /** For a test that holds for the events up to some point, and for none after it. */
+  dropWhile(isGone: (entry: Entry) => boolean): void {
+    const { items } = this;
+    if (this.head === items.length || isGone(items[items.length - 1])) this.head = items.length;
+    else while (isGone(items[this.head])) this.head++;
   }
 
   dropThrough(seq: number): void {

@@ -75,12 +75,12 @@ export class Selection {
     if (this.candidates.length === 0) return;
     const { candidates } = this;
     this.candidates = [];
-    if (candidates.length > 1) candidates.sort(oldestFirst);
+    if (!isSorted(candidates)) candidates.sort(oldestFirst);
     const { mode } = this.rule.plan;
     for (const candidate of candidates) {
       if (mode === 'continuous' && candidate.first.consumed) continue;
       if (mode === 'continuous') candidate.first.consumed = true;
-      else if (mode === 'chronicle') consume([candidate.slots, ...candidate.collected]);
+      else if (mode === 'chronicle') consumeAllOf(candidate);
       else if (mode === 'cumulative') this.mergeInto(candidate);
       this.rule.fire(candidate, time, candidate.first.partition, null);
     }
@@ -128,12 +128,21 @@ export class Selection {
   private mergeInto(candidate: Candidate): void {
     candidate.merged = (this.merged ?? []).map((entries) => [...entries].sort(bySeq));
     this.merged = null;
-    consume(candidate.merged);
+    candidate.merged.forEach(consume);
   }
 }
 
-function consume(lists: readonly (readonly (Entry | null)[] | null)[]): void {
-  for (const list of lists) {
-    for (const entry of list ?? []) if (entry) entry.consumed = true;
-  }
+/** Most detectors offer in this order, and asking is far cheaper than `sort`. */
+function isSorted(candidates: readonly Candidate[]): boolean {
+  for (let i = 1; i < candidates.length; i++) if (oldestFirst(candidates[i - 1], candidates[i]) > 0) return false;
+  return true;
+}
+
+function consume(entries: readonly (Entry | null)[]): void {
+  for (const entry of entries) if (entry !== null) entry.consumed = true;
+}
+
+function consumeAllOf({ slots, collected }: Candidate): void {
+  consume(slots);
+  for (const members of collected) if (members !== null) consume(members);
 }

@@ -71,8 +71,7 @@ export class Pruner {
     const kept = new Set((this.keepsNewestOnly ? newestChains(useful) : useful).flat());
     for (const store of stores) {
       const lane = buffers[store].get(key);
-      lane?.retain((entry) => kept.has(entry));
-      if (lane?.size === 0) buffers[store].lanes.delete(key);
+      if (lane) buffers[store].narrow(lane, (entry) => kept.has(entry));
     }
   }
 
