@@ -6,7 +6,7 @@ import { jsonOf, valueOfJson } from '../../values/json.js';
 import { isList } from '../../values/kinds.js';
 import type { Name } from '../../values/name.js';
 import type { Report } from '../../values/operators.js';
-import type { Scalar, Value } from '../../values/value.js';
+import { Iri, type Scalar, type Value } from '../../values/value.js';
 import { actionValues, type Detection } from './detection.js';
 import { HostError } from './errors.js';
 import type { HostFunction, Service, StartOptions } from './options.js';
@@ -106,12 +106,16 @@ export class Host {
     const report = this.reportFor(rule, span);
     const query = declared && knowledge.queryFor(declared, this.plan.prefixes);
     const follow = knowledge.followerFor({ id: -1, text: key.text, steps: [{ name: key, inverse: false }] });
-    return (...args) => {
+    const ask = (args: Value[]): Value => {
       if (args.includes(null)) return null;
       if (args.some(isList)) return report(`cannot look up ${key.text} for several values`);
-      if (query) return query(args as Scalar[]);
+      if (query) return query(...(args as Scalar[]));
       return args.length === 1 ? follow(args[0] as Scalar, 0) : report(`the property ${key.text} takes one argument`);
     };
+    // One node is by far the most usual argument, and needs no checks.
+    const askOne = query ?? ((node: Scalar): Value => follow(node, 0));
+    return (...args) =>
+      args.length === 1 && (typeof args[0] === 'string' || args[0] instanceof Iri) ? askOne(args[0]) : ask(args);
   }
 
   private guarded(rule: string, what: string, owner: object, fn: HostFunction): RuleFunction {

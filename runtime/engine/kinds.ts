@@ -15,6 +15,7 @@ const MAX_KINDS = 100_000;
 
 export class Kind {
   readonly route: Route;
+  readonly typing: KeyTyping | null;
   private ownCopier: Copier | null = null;
 
   constructor(
@@ -23,6 +24,7 @@ export class Kind {
     private readonly table: KindTable,
   ) {
     this.route = table.routeFor(access);
+    this.typing = table.knowledge?.schema.typingOf(types) ?? null;
   }
 
   get paths(): readonly Path[] {
@@ -80,7 +82,7 @@ export class KindTable {
 
   /** The kind with the domains of the object's keys. */
   withDomains(kind: Kind, object: object): Kind {
-    const typing = this.knowledge?.schema.typingOf(kind.types)?.withKeysOf(object);
+    const typing = kind.typing?.withKeysOf(object);
     if (typing === undefined || typing.types === kind.types) return kind;
     let refined = this.byTyping.get(typing);
     if (refined === undefined) {

@@ -52,32 +52,6 @@ export class Multimap<Key, Item> {
   }
 }
 
-/** Holds results up to a total weight, and starts afresh when it is full, so that a hit needs no bookkeeping. */
-export class BoundedCache<Key, Result> {
-  private readonly results = new Map<Key, Result>();
-  private weight = 0;
-
-  constructor(private readonly capacity = 500_000) {}
-
-  get(key: Key): Result | undefined {
-    return this.results.get(key);
-  }
-
-  /** A list weighs as much as its members. */
-  set(key: Key, result: Result, keyWeight = 1): Result {
-    const weight = keyWeight + (Array.isArray(result) ? result.length : 0);
-    if (this.weight + weight > this.capacity) this.clear();
-    this.weight += weight;
-    this.results.set(key, result);
-    return result;
-  }
-
-  clear(): void {
-    this.results.clear();
-    this.weight = 0;
-  }
-}
-
 /** The starting points and all that `next` leads to from them, nearest first. Cycles and long chains are fine. */
 export function reachable<Item>(starts: Iterable<Item>, next: (item: Item) => Iterable<Item>): Set<Item> {
   const reached = new Set(starts);

@@ -1,7 +1,6 @@
-import { type Key, keyOf } from '../../values/key.js';
 import type { Path } from '../../values/name.js';
-import { Iri, type Scalar, type Value } from '../../values/value.js';
-import { BoundedCache } from './collections.js';
+import type { Scalar, Value } from '../../values/value.js';
+import { Answers } from './answers.js';
 import type { Reasoner } from './reasoner.js';
 import type { Derivation } from './schema.js';
 import { distinctValue, type Vertex } from './triples.js';
@@ -9,8 +8,8 @@ import { distinctValue, type Vertex } from './triples.js';
 interface Leg {
   readonly inverse: boolean;
   readonly derivation: Derivation;
-  /** Where the rest of the path leads from a node, by the node's id. */
-  readonly ends: BoundedCache<Key, Value>;
+  /** Where the rest of the path leads from a node. */
+  readonly ends: Answers;
 }
 
 /** Follows one path through the knowledge, and remembers where it led. It serves until the knowledge changes. */
@@ -24,29 +23,27 @@ export class Follower {
     this.legs = path.steps.map((step) => ({
       inverse: step.inverse,
       derivation: reasoner.schema.derive(step),
-      ends: new BoundedCache(),
+      ends: new Answers(),
     }));
   }
 
   follow(start: Scalar, step: number): Value {
     const leg = this.legs[step];
     if (leg === undefined) return start;
-    const known = leg.ends.get(cacheKey(start));
+    const known = leg.ends.getOne(start);
     return known === undefined ? this.walk(start, step) : known;
   }
 
   private walk(start: Scalar, step: number): Value {
     const first = this.legs[step];
-    const [origin] = first.derivation.links.length > 0 ? this.startsOf(start, first) : [];
     // What the knowledge has never heard of, such as each event's own id, must not fill the cache.
-    if (origin === undefined) return null;
+    if (first.derivation.links.length === 0 || this.startsOf(start, first).length === 0) return null;
     let values = [start];
     for (const leg of this.legs.slice(step)) {
       const starts = values.flatMap((value) => this.startsOf(value, leg));
       values = [...this.reasoner.step(starts, leg.derivation)].flatMap((vertex) => vertex.value ?? []);
     }
-    // The store's own text is the key, as the event's may be a slice that keeps a whole chunk of input alive.
-    return first.ends.set(cacheKey(origin.value ?? start), distinctValue(values));
+    return first.ends.set([start], distinctValue(values));
   }
 
   /** Only a step backwards can start from a literal. */
@@ -55,9 +52,4 @@ export class Follower {
     const node = this.reasoner.store.nodeOf(value);
     return node ? [node] : [];
   }
-}
-
-function cacheKey(value: Scalar): Key {
-  if (value instanceof Iri) return value.text;
-  return typeof value === 'string' && value[0] !== '\0' ? value : (keyOf(value) as Key);
 }

@@ -1,14 +1,19 @@
 import { type EventTypes, withImplied } from '../event.js';
 import type { Schema } from './schema.js';
 
+type Fields = Readonly<Record<string, unknown>>;
+
 /** They describe a JSON or CSV event, and are not its properties. */
 const DESCRIBING_KEYS = ['id', 'type', 'time'];
-const MAX_COMBINATIONS = 1000;
+const MAX_KEYS = 1000;
 
 /** The types of a JSON, CSV or made event, extended key by key with the domains of the keys that it has. */
 export class KeyTyping {
   private readonly classes: ReadonlySet<string>;
   private readonly byKey = new Map<string, KeyTyping>();
+  // Events of one type nearly always have the same keys.
+  private lastKeys: string[] = [];
+  private lastResult: KeyTyping = this;
 
   constructor(
     private readonly schema: Schema,
@@ -25,7 +30,7 @@ export class KeyTyping {
         ? []
         : this.schema.domainsOfKey(key).filter((type) => !this.classes.has(type));
       typing = added.length === 0 ? this : new KeyTyping(this.schema, withImplied(this.types, added));
-      if (this.byKey.size === MAX_COMBINATIONS) this.byKey.clear();
+      if (this.byKey.size === MAX_KEYS) this.byKey.clear();
       this.byKey.set(key, typing);
     }
     return typing;
@@ -33,11 +38,21 @@ export class KeyTyping {
 
   /** Keys without a value do not count. */
   withKeysOf(object: object): KeyTyping {
-    let typing: KeyTyping = this;
-    for (const key in object) {
-      const value = (object as Record<string, unknown>)[key];
-      if (value !== null && value !== undefined) typing = typing.with(key);
+    if (!hasKeys(object as Fields, this.lastKeys)) {
+      this.lastKeys = [];
+      for (const key in object) if (isGiven((object as Fields)[key])) this.lastKeys.push(key);
+      this.lastResult = this.lastKeys.reduce((typing: KeyTyping, key) => typing.with(key), this);
     }
-    return typing;
+    return this.lastResult;
   }
+}
+
+function isGiven(value: unknown): boolean {
+  return value !== null && value !== undefined;
+}
+
+function hasKeys(object: Fields, keys: readonly string[]): boolean {
+  let count = 0;
+  for (const key in object) if (isGiven(object[key]) && key !== keys[count++]) return false;
+  return count === keys.length;
 }

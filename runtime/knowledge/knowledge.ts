@@ -14,7 +14,7 @@ import { Query } from './sparql/query.js';
 import { type Triple, TripleStore } from './triples.js';
 import { isSchemaTriple } from './vocabulary.js';
 
-type Ask = (args: readonly Scalar[]) => Value;
+type Ask = (...args: readonly Scalar[]) => Value;
 
 export interface KnowledgeOptions {
   /** For `LOOKUP` outside Node: the `oxigraph` module, initialised. Node loads it by itself when a rule needs it. */
@@ -110,12 +110,12 @@ export class Knowledge implements KnowledgeSource {
     const query = new Query(plan, prefixes, oxigraph);
     const lookup = new Lookup(query, () => this.mirror(query.readsAnyProperty, oxigraph));
     let seen = this.version;
-    return (args) => {
+    return (...args) => {
       if (seen !== this.version) {
         lookup.forget();
         seen = this.version;
       }
-      return lookup.ask(args);
+      return args.length === 1 ? lookup.askOne(args[0]) : lookup.ask(args);
     };
   }
 

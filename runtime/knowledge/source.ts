@@ -15,5 +15,5 @@ export interface KnowledgeSource {
   /** Follows the path from a node, starting with the given step. */
   followerFor(path: Path): (node: Scalar, step: number) => Value;
   /** No argument is null. */
-  queryFor(lookup: LookupPlan, prefixes: ProgramPlan['prefixes']): (args: readonly Scalar[]) => Value;
+  queryFor(lookup: LookupPlan, prefixes: ProgramPlan['prefixes']): (...args: readonly Scalar[]) => Value;
 }

@@ -38,5 +38,5 @@ export const follow = (knowledge: Knowledge, start: Scalar, path: string) =>
 export function lookupOf(knowledge: Knowledge, query: string, arity = 1) {
   const plan = { name: 'q', parameters: ['x', 'y'].slice(0, arity), query, span: { start: 0, end: 0 } };
   const ask = knowledge.queryFor(plan, [{ prefix: '', iri: EX }]);
-  return (...args: Scalar[]) => listed(ask(args));
+  return (...args: Scalar[]) => listed(ask(...args));
 }

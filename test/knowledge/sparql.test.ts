@@ -97,6 +97,11 @@ describe('queries', () => {
     expect(lookupOf(knowledge, 'SELECT ?v { :in :name ?v . ?x :in :c }')(iri('a'))).toEqual(['in']);
   });
 
+  it('survive a language tag that is not valid', () => {
+    const knowledge = new Knowledge([quad(namedNode(`${EX}a`), namedNode(`${EX}p`), literal('colour', 'en_GB'))]);
+    expect(lookupOf(knowledge, 'SELECT ?v { ?x :p ?v }')(iri('a'))).toEqual(['colour']);
+  });
+
   it('follow changes', () => {
     const knowledge = knowledgeOf(FLEET);
     const cars = lookupOf(knowledge, 'SELECT ?c { ?c :model ?x }');

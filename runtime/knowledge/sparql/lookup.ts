@@ -1,19 +1,13 @@
-import { Iri, type Scalar, Time, type Value } from '../../../values/value.js';
-import { BoundedCache } from '../collections.js';
+import { Iri, type Scalar, type Value } from '../../../values/value.js';
+import { Answers } from '../answers.js';
 import { distinctValue, type Vertex } from '../triples.js';
 import type { Mirror } from './mirror.js';
 import type { Query } from './query.js';
 import { type PlainTerm, plainTerm, scalarOfResult, serialise, termOfScalar } from './terms.js';
 
-/** Characters of a key that weigh as much in the cache as one value. */
-const CHARACTERS_PER_VALUE = 64;
-
 /** Runs one `LOOKUP`, and remembers its answers. */
 export class Lookup {
-  // An IRI and a string with the same text are different arguments, and each is its own key.
-  private readonly byIri = new BoundedCache<string, Value>();
-  private readonly byLiteral = new BoundedCache<Exclude<Scalar, Iri | Time>, Value>();
-  private readonly byList = new BoundedCache<string, Value>();
+  private readonly answers = new Answers();
 
   constructor(
     private readonly query: Query,
@@ -25,21 +19,18 @@ export class Lookup {
   }
 
   ask(args: readonly Scalar[]): Value {
-    const only = args[0];
-    if (args.length === 1 && typeof only !== 'object') return this.cached(this.byLiteral, only, args);
-    if (args.length === 1 && only instanceof Iri) return this.cached(this.byIri, only.text, args);
-    return this.cached(this.byList, args.map(keyText).join(), args);
+    const known = this.answers.get(args);
+    return known === undefined ? this.answers.set(args, this.run(args)) : known;
+  }
+
+  /** The same, without the cost of a list. */
+  askOne(only: Scalar): Value {
+    const known = this.answers.getOne(only);
+    return known === undefined ? this.ask([only]) : known;
   }
 
   forget(): void {
-    for (const cache of [this.byIri, this.byLiteral, this.byList]) cache.clear();
-  }
-
-  private cached<Key>(cache: BoundedCache<Key, Value>, key: Key, args: readonly Scalar[]): Value {
-    const known = cache.get(key);
-    if (known !== undefined) return known;
-    // The key is copied, as it may be a slice that keeps a whole chunk of input alive.
-    return cache.set(structuredClone(key), this.run(args), 1 + String(key).length / CHARACTERS_PER_VALUE);
+    this.answers.clear();
   }
 
   private run(args: readonly Scalar[]): Value {
@@ -87,10 +78,4 @@ function bindingOf(parameter: string, terms: readonly PlainTerm[], mirror: Mirro
   const values = `VALUES ?${parameter} { ${terms.map(serialise).join(' ')} }`;
   // Oxigraph takes some spellings, such as 4 and 04, for one term, which must not count twice.
   return terms.length === 1 ? values : `{ SELECT DISTINCT ?${parameter} { ${values} } }`;
-}
-
-function keyText(value: Scalar): string {
-  if (value instanceof Iri) return `<${value.text.length}:${value.text}`;
-  if (value instanceof Time) return `@${value.ms}`;
-  return typeof value === 'string' ? `"${value.length}:${value}` : String(value);
 }

@@ -29,7 +29,7 @@ const PLAINLY_VALID = /^https?:\/\/[\w.-]+\/[\w./-]*(?:#[\w./-]*)?$/;
 
 /** Loads it synchronously, with no import that a browser would stumble over. Null outside Node. */
 export function requireOxigraph(): Oxigraph | null {
-  return globalThis.process?.getBuiltinModule?.('node:module').createRequire(import.meta.url)('oxigraph') ?? null;
+  return globalThis.process?.getBuiltinModule?.('node:module')?.createRequire(import.meta.url)('oxigraph') ?? null;
 }
 
 export function newStore(oxigraph: Oxigraph): SparqlStore {

@@ -3,7 +3,7 @@ import { TYPE } from '../vocabulary.js';
 import { findFault, prologueOf } from './check.js';
 import { type Group, groupsToBind } from './groups.js';
 import { newStore, type Oxigraph, type Results, type SparqlStore, select } from './oxigraph.js';
-import { isWord, type Token, tokenise, variableOf } from './tokens.js';
+import { dataTokens, isWord, type Token, tokenise, variableOf } from './tokens.js';
 
 /** A property that a triple pattern names. */
 export interface Predicate {
@@ -53,7 +53,10 @@ export class Query {
       const text = `${PROBE}|${token.kind === 'variable' ? PROBE : token.text}`;
       return attempt(empty, this.edited([{ ...token, text }])) !== null;
     };
-    const inPath = tokens.map((token) => (iris.has(token) || /^[!?$]/.test(token.text)) && isInPath(token));
+    const data = dataTokens(tokens);
+    const inPath = tokens.map(
+      (token) => !data.has(token) && (iris.has(token) || /^[!?$]/.test(token.text)) && isInPath(token),
+    );
     this.predicates = tokens.flatMap((_, index) => (inPath[index] ? predicateAt(tokens, index, iris) : []));
     this.readsAnyProperty = tokens.some((token, index) => inPath[index] && !iris.has(token));
     this.constants = new Set(iris.values());

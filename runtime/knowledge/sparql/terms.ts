@@ -6,6 +6,8 @@ import { isValidIri, type Oxigraph, type ResultTerm } from './oxigraph.js';
 
 /** Begins the stand-in for an IRI that SPARQL cannot spell, such as a relative one or one with a space. */
 const ESCAPED = 'urn:cepra:escaped:';
+/** Oxigraph refuses a tag such as `en_US`, which RDF/XML lets through. Its text then goes in without it. */
+const LANGUAGE_TAG = /^[a-z]{2,8}(?:-[a-z\d]{2,8})*$/i;
 
 /** The fields that oxigraph reads of an RDF/JS term. */
 export interface PlainTerm {
@@ -23,6 +25,7 @@ export function plainTerm(term: RDF.Term, oxigraph: Oxigraph): PlainTerm {
   if (term.termType === 'BlankNode') return blankTerm(term.value);
   if (term.termType !== 'Literal') return namedTerm(term.value, oxigraph);
   const { value, language, datatype } = term;
+  if (language && !LANGUAGE_TAG.test(language)) return termOfScalar(value, oxigraph);
   return { termType: 'Literal', value, language, datatype: namedTerm(datatype.value, oxigraph) };
 }
 

@@ -47,6 +47,16 @@ export function closerOf(tokens: readonly Token[], open: number): number {
   return tokens.length;
 }
 
+/** The tokens in `VALUES` blocks and in lists with commas. There may be thousands, and none is a predicate. */
+export function dataTokens(tokens: readonly Token[]): Set<Token> {
+  return new Set(
+    tokens.flatMap((token, index) => {
+      if (isWord(token, 'VALUES')) return tokens.slice(index, closerOf(tokens, nextGroup(tokens, index)));
+      return tokens[index + 1]?.text === ',' ? token : [];
+    }),
+  );
+}
+
 /** The index of the first `{` from `start` on that is outside parentheses, or the number of tokens. */
 export function nextGroup(tokens: readonly Token[], start: number): number {
   let index = start;
