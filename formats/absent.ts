@@ -1,9 +1,11 @@
 // Finds the names that rules use and an input never had: the commonest reason why a rule stays silent.
-import type { ProgramPlan } from '../compiler/plan.js';
+import { pathsOf } from '../compiler/analysis/needs.js';
+import type { ProgramPlan, RulePlan } from '../compiler/plan.js';
 import { closest } from '../grammar/suggest.js';
+import type { KnowledgeSource } from '../runtime/knowledge/source.js';
+import type { Program } from '../runtime/program.js';
 import { localName, matchesTerm, type Name, termOf } from '../values/name.js';
-import type { ReadOptions, Vocabulary } from './reader.js';
-import { MAX_VOCABULARY } from './reader.js';
+import { MAX_VOCABULARY, type Vocabulary } from './reader.js';
 
 export interface AbsentName {
   readonly kind: 'type' | 'property';
@@ -15,31 +17,53 @@ export interface AbsentName {
 const OWN_FIELDS = ['id', 'type', 'time'];
 
 export function absentNames(
-  plan: ProgramPlan,
-  { needs, knowledge }: Pick<ReadOptions, 'needs' | 'knowledge'>,
+  { plan, needs }: Pick<Program, 'plan' | 'needs'>,
   seen: Vocabulary,
+  knowledge?: KnowledgeSource,
 ): AbsentName[] {
-  const made = plan.rules.flatMap((rule) => rule.actions).filter((action) => action.kind === 'new');
-  const types = [...seen.types, ...made.map(({ target }) => termOf(target))];
-  const properties = [
-    ...seen.properties,
-    ...made.flatMap(({ values }) => values.map(({ property }) => termOf(property))),
-  ];
-  const isSeen = (iri: string): boolean => properties.includes(iri) || properties.includes(localName(iri));
+  const made = madeProperties(plan);
+  const properties = [...seen.properties];
   const ranges = properties.flatMap((property) => [
     ...(knowledge?.schema.domainsOf({ property, inverse: true }) ?? []),
   ]);
-  const classes = knowledge?.classesOf([...types, ...ranges], properties) ?? types;
-  // With knowledge, a path's later steps need not be in the input.
-  const steps = needs.paths.flatMap(({ steps }) => (knowledge ? steps.slice(0, 1) : steps));
-  const unexplained = steps
-    .filter((step) => !knowledge?.schema.derive(step).links.some(({ property }) => isSeen(property)))
-    .map(({ name }) => name)
-    .filter((name) => !OWN_FIELDS.includes(name.text));
+  const types = [...seen.types, ...made.keys(), ...ranges];
+  const classes = knowledge?.classesOf(types, [...properties, ...[...made.values()].flat()]) ?? types;
+
+  // A made event explains a property only for the rules that it reaches.
+  const madeFor = new Map<RulePlan, string[]>();
+  for (const [type, terms] of made) {
+    for (const rule of needs.rulesFor(knowledge?.classesOf([type], terms) ?? [type], true)) {
+      madeFor.set(rule, [...(madeFor.get(rule) ?? []), ...terms]);
+    }
+  }
+  const unexplained = plan.rules.flatMap((rule) => {
+    const own = madeFor.get(rule) ?? [];
+    const isGiven = (term: string): boolean => seen.properties.has(term) || own.includes(term);
+    // With knowledge, a path's later steps need not be in the input.
+    return pathsOf(rule)
+      .flatMap(({ steps }) => (knowledge ? steps.slice(0, 1) : steps))
+      .filter(
+        (step) =>
+          !knowledge?.schema.derive(step).links.some(({ property }) => [property, localName(property)].some(isGiven)),
+      )
+      .map(({ name }) => name)
+      .filter((name) => !OWN_FIELDS.includes(name.text) && !own.some((term) => matchesTerm(name, term)));
+  });
   return [
     ...(seen.types.size < MAX_VOCABULARY ? absentFrom('type', needs.types, classes) : []),
     ...(seen.properties.size < MAX_VOCABULARY ? absentFrom('property', unexplained, properties) : []),
   ];
+}
+
+/** By each type that rules make: the properties that they give it. */
+function madeProperties(plan: ProgramPlan): Map<string, string[]> {
+  const made = new Map<string, string[]>();
+  for (const { kind, target, values } of plan.rules.flatMap((rule) => rule.actions)) {
+    if (kind !== 'new') continue;
+    const terms = new Set([...(made.get(termOf(target)) ?? []), ...values.map(({ property }) => termOf(property))]);
+    made.set(termOf(target), [...terms]);
+  }
+  return made;
 }
 
 function absentFrom(kind: AbsentName['kind'], names: readonly Name[], terms: readonly string[]): AbsentName[] {

@@ -1,3 +1,4 @@
+import { formatOfFile } from '../../formats/table.js';
 import { defineCommand } from '../command.js';
 import { UsageError } from '../errors.js';
 import { Inputs } from '../input/inputs.js';
@@ -29,11 +30,12 @@ Exit status: 0 done; 1 failed; 2 wrong usage or rules that do not compile; 3 som
     if (rules === '-' && (operands.length === 0 || operands.includes('-'))) {
       throw new UsageError('standard input cannot hold both the rules and the events');
     }
+    if (formatOfFile(rules)) throw new UsageError(`${rules} is an input by its extension; the rule file comes first`);
     const loaded = await loadProgram(rules, options);
     try {
       const inputs = new Inputs(operands, options, loaded.rules);
       const render = await OUTPUT_FORMATS[options.output ?? (isTerminal(STDOUT) ? 'pretty' : 'jsonl')]();
-      const inUse = [rules, ...options.plugin, ...inputs.files.map(({ path }) => path ?? 0)];
+      const inUse = [rules, ...options.plugin, ...options.knowledge, ...inputs.files.map(({ path }) => path ?? 0)];
       const rejects = options.rejects === undefined ? undefined : new RejectsFile(options.rejects, inUse);
       return await new Run(loaded, inputs, { render, rejects, drain: options.drain, quiet: options.quiet }).complete();
     } finally {

@@ -2,7 +2,14 @@ import { setImmediate } from 'node:timers/promises';
 import { Document } from '../../formats/document.js';
 import { FutureGuard } from '../../formats/future-guard.js';
 import { type Batches, mergeByTime } from '../../formats/merge.js';
-import type { EventSink, InputEvent, InputRejection, ReadOptions, Vocabulary } from '../../formats/reader.js';
+import {
+  type EventSink,
+  InputError,
+  type InputEvent,
+  type InputRejection,
+  type ReadOptions,
+  type Vocabulary,
+} from '../../formats/reader.js';
 import { UsageError } from '../errors.js';
 import { type Feed, openFeed } from './feed.js';
 import { bytesOf, type InputFile, inputFileOf } from './file.js';
@@ -96,7 +103,10 @@ export class Inputs {
     } catch (error) {
       // What came before a fault counts, wherever the chunk happened to end.
       yield batch;
-      throw error;
+      const isGuessed = file.path === null && !this.values.format && this.progress.events === 0;
+      if (!(isGuessed && error instanceof InputError && error.line !== undefined)) throw error;
+      const hint = 'Standard input is read as Turtle, TriG, N-Triples or N-Quads unless --format says otherwise.';
+      throw new InputError(`${error.reason}\n${hint}`, error.file, error.line);
     }
   }
 

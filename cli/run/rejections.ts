@@ -20,6 +20,10 @@ export class RejectionTally {
     return isShown ? harmless(`${file}:${line}: rejected (${cause}): ${message}`) : `… more are rejected (${cause})`;
   }
 
+  has(cause: string): boolean {
+    return this.counts.has(cause);
+  }
+
   /** Such as `2 late, 1 malformed`. */
   toString(): string {
     return Array.from(this.counts, ([cause, count]) => counted(count, cause, cause)).join(', ');

@@ -44,6 +44,9 @@ export function summaryOf(loaded: LoadedProgram, inputs: Inputs, outcome: Outcom
 function troublesOf({ rejections, failedCalls }: Outcome): string[] {
   return [
     ...(rejections.total > 0 ? [`Rejected: ${rejections}`] : []),
+    ...(rejections.has('late')
+      ? ['A longer --max-delay takes later events, and a file read without --stream is sorted.']
+      : []),
     ...(failedCalls > 0 ? [`Failed: ${counted(failedCalls, 'call')} to the plugin`] : []),
   ];
 }
@@ -62,6 +65,7 @@ function ruleRows({ file, source }: LoadedProgram, rules: readonly RuleReport[])
       isPlain: !stoppedAt && sideCounts(rule).length === 0,
     };
   });
+  if (rows.length === 0) return [`${file} has no rules.`];
   if (rows.length === 1 && rows[0].isPlain) return [];
   // Among many rules, those with something to explain come first.
   const ranked = rows.length > ROWS_SHOWN ? rows.toSorted((left, right) => +left.isPlain - +right.isPlain) : rows;
@@ -80,7 +84,7 @@ function sideCounts({ droppedByOnce, withoutPartition, withoutGroup, waiting }: 
 }
 
 function absentNotes({ program, rules }: LoadedProgram, inputs: Inputs): string[] {
-  const notes = absentNames(program.plan, rules, inputs.vocabulary).map(
+  const notes = absentNames(program, inputs.vocabulary, rules.knowledge).map(
     ({ kind, name, closest }) =>
       `The input had no ${kind} ${name.text}${closest ? `; the closest is ${closest}` : ''}.`,
   );

@@ -15,7 +15,7 @@ import {
   type ReadOptions,
   rejectionOf,
 } from '../reader.js';
-import { Layouts } from './layout.js';
+import { type Layout, Layouts } from './layout.js';
 
 type JsonObject = Readonly<Record<string, unknown>>;
 
@@ -69,7 +69,7 @@ export class JsonEvents {
     // JSON.parse rounds integers past 2^53. They are rare, and the exact parser is slow.
     const object: JsonObject = this.hasHugeNumber ? parseExactly(text) : value;
     const layout = this.layouts.of(object);
-    if (layout.time === undefined) return new Fault('no-time', missingTime('field', layout.keys, this.options.time));
+    if (layout.time === undefined) return this.untimed(layout);
     const time = this.fields.timeOf(object[layout.time], line);
     if (typeof time !== 'number') return time;
     const types = this.fields.typesOf(layout.type === undefined ? null : object[layout.type]);
@@ -77,6 +77,11 @@ export class JsonEvents {
     const id = this.idOf(layout.id === undefined ? null : object[layout.id], line);
     const typing = this.options.knowledge?.schema.typingOf(types)?.withKeysOf(object);
     return id instanceof Fault ? id : new JsonEvent(id, typing?.types ?? types, time, object, this, line, text);
+  }
+
+  private untimed({ keys }: Layout): Fault {
+    if (keys.includes('@context')) return new Fault('no-time', 'it looks like JSON-LD, which needs --format jsonld');
+    return new Fault('no-time', missingTime('field', keys, this.options.time));
   }
 
   /** Notes nested keys and huge numbers. False if the nesting is too deep. */

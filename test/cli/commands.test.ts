@@ -25,6 +25,7 @@ test.each([
   ['run r.cepra --drain=no', '--drain takes no value'],
   ['run r.cepra --max-delay 5', 'a duration such as'],
   ['run r.cepra --max-candidates 0', 'a whole number'],
+  ['run in.csv r.cepra', 'the rule file comes first'],
   ['run r.cepra notes.txt', 'Give --format'],
   ['run r.cepra in.csv --rejects ./in.csv', 'would overwrite'],
 ])('"cepra %s" is wrong usage', (args, hint) => {

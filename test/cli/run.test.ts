@@ -63,6 +63,11 @@ describe('inputs', () => {
     expect(stderr).not.toMatch(/^\s+at /m);
   });
 
+  test('JSON on standard input gets a pointer to --format', () => {
+    const run = scratch({ r: EACH }).cepra('run r', timed(1));
+    expect(run).toMatchObject({ status: 1, stderr: expect.stringContaining('--format') });
+  });
+
   test("a stream's events before a syntax error still count", () => {
     const run = scratch({ r: EACH }).cepra('run r --format json', '[{"id":"a","time":1},\n{"time" 2}]');
     expect([run.status, run.events()]).toEqual([1, ['a']]);
@@ -92,7 +97,8 @@ describe('the summary', () => {
   });
 
   test('names absent types and properties with the closest that the input had', () => {
-    const r = 'CONDITION Stoped AS s AND s.sped > 1 ACTION new Made(y = 1) CONDITION Made AS m AND m.y > 0 ACTION';
+    const r =
+      'CONDITION Stoped AS s AND s.sped > 1 ACTION new Made(y = 1, sped = s.sped) CONDITION Made AS m AND m.y > 0 ACTION';
     const { stderr } = scratch({ r, 'in.csv': 'time,type,speed\n1,Stopped,3\n' }).cepra('run r in.csv');
     expect(stderr).toMatch(/type Stoped.*Stopped/);
     expect(stderr).toMatch(/property sped.*speed/);
@@ -106,7 +112,7 @@ describe('the summary', () => {
   });
 
   test('is silent with --quiet if all went well', () => {
-    expect(scratch({ r: EACH }).cepra('run r --format jsonl --quiet', timed(1)).stderr).toBe('');
+    expect(scratch({ r: EACH }).cepra('run r --format jsonl --quiet', many(1)).stderr).toBe('');
   });
 });
 
