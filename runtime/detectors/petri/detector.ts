@@ -1,5 +1,5 @@
 // The coloured Petri net: every partial match is a token, made once, when its last event arrives.
-import { type Net, netOf, placesOfJoins } from '../../../compiler/strategies/net.js';
+import { type Net, netOf } from '../../../compiler/strategies/net.js';
 import type { Entry } from '../../engine/entry.js';
 import type { Held } from '../../engine/runner.js';
 import { bySeq } from '../../matching/candidate.js';
@@ -16,11 +16,9 @@ export const petriDetector: DetectorKind = {
 class PetriDetector implements Detector {
   private readonly net: Net;
   private readonly executor: Executor;
-  private readonly joined: ReadonlySet<string>;
 
   constructor(private readonly context: DetectorContext) {
     this.net = netOf(context.rule.plan, context.key);
-    this.joined = placesOfJoins(this.net);
     this.executor = new Executor(this.net, context);
   }
 
@@ -46,7 +44,7 @@ class PetriDetector implements Detector {
     let events = 0;
     let partialMatches = 0;
     for (const [id, { size }] of this.executor.markings) {
-      if (this.joined.has(id)) partialMatches += size;
+      if (this.executor.joined.has(id)) partialMatches += size;
       else events += size;
     }
     return { events, partialMatches };

@@ -1,5 +1,5 @@
 // Plays the token game on a net. It knows places, arcs and guards, and nothing of the operators that they stand for.
-import type { Arc, Net, Place, Transition } from '../../../compiler/strategies/net.js';
+import { type Arc, type Net, type Place, placesOfJoins, type Transition } from '../../../compiler/strategies/net.js';
 import type { Key } from '../../../values/key.js';
 import type { Entry } from '../../engine/entry.js';
 import type { Scope } from '../../engine/runner.js';
@@ -10,6 +10,7 @@ import { Marking } from './marking.js';
 import { Agenda, type Listener, RunningPlace, type Storage } from './places.js';
 import { Token } from './token.js';
 import { type Lookup, type Output, RunningTransition } from './transition.js';
+import { WaitingRoom } from './waiting.js';
 
 interface Source extends Listener {
   readonly slot: number;
@@ -19,9 +20,11 @@ interface Source extends Listener {
 export class Executor {
   /** The places that keep tokens. */
   readonly markings = new Map<string, Marking>();
+  /** The places whose tokens may bind several events. */
+  readonly joined: ReadonlySet<string>;
   private readonly places = new Map<string, RunningPlace>();
   private readonly sourcesByLeaf: Source[][];
-  private readonly deadlines: { readonly marking: Marking; readonly transition: RunningTransition }[] = [];
+  private readonly deadlines: { readonly room: WaitingRoom; readonly transition: RunningTransition }[] = [];
   private readonly scope: Scope;
   private readonly now = new Agenda();
   /** Firings that make candidates wait until the selection listens, which it does not while saved events are replayed. */
@@ -32,6 +35,7 @@ export class Executor {
     private readonly context: DetectorContext,
   ) {
     const { plan, code } = context.rule;
+    this.joined = placesOfJoins(net);
     this.scope = code.newScope();
     this.sourcesByLeaf = plan.leaves.map(() => []);
     const resets = net.transitions.flatMap(({ arcs }) => arcs.filter(({ kind }) => kind === 'reset'));
@@ -40,7 +44,7 @@ export class Executor {
       if (place.kind === 'candidates') continue;
       const storage = this.storageFor(place, reset.has(place.id));
       if (storage) this.markings.set(place.id, storage.marking);
-      this.places.set(place.id, new RunningPlace(storage));
+      this.places.set(place.id, new RunningPlace(storage, context.grow));
     }
     for (const transition of net.transitions) if (transition.kind !== 'selection') this.wire(transition);
   }
@@ -69,22 +73,17 @@ export class Executor {
 
   /** Makes the candidates that have waited for this event's deadline. */
   expire(anchor: Entry): void {
-    for (const { marking, transition } of this.deadlines) {
-      for (const token of marking.take(anchor.seq)) {
-        if (!(marking.isReset && token.hasConsumedEvent())) transition.fire(token);
-      }
-    }
+    for (const { room, transition } of this.deadlines) room.release(anchor, transition);
   }
 
   private storageFor(place: Place, isReset: boolean): Storage | null {
-    const { rule, grow } = this.context;
     if (place.kind === 'waiting') {
-      const keyOf = place.edge === 'first' ? firstSeq : lastSeq;
-      return { marking: new Marking(false, isReset), keyOf, grow };
+      const isQueue = place.edge === 'last' || !this.joined.has(place.id);
+      return new WaitingRoom(new Marking(false, isReset), place.edge, isQueue);
     }
     if (place.kind !== 'store') return null;
-    const key = new KeyReader(place.key, rule.code);
-    return { marking: new Marking(place.keepsNewestOnly, isReset), keyOf: (token) => key.of(token), grow };
+    const key = new KeyReader(place.key, this.context.rule.code);
+    return { marking: new Marking(place.keepsNewestOnly, isReset), keyOf: (token) => key.of(token) };
   }
 
   private wire(node: Transition): void {
@@ -93,12 +92,12 @@ export class Executor {
     const markingAt = ({ place }: Arc): Marking => this.markings.get(place) as Marking;
     const inhibitors: Inhibitor[] = [];
     let lookup: Lookup | null = null;
-    let input: Arc | null = null;
+    let input: RunningPlace | undefined;
     let place: RunningPlace | undefined;
     for (const arc of node.arcs) {
       if (arc.kind === 'put') place = this.places.get(arc.place);
       else if (arc.kind === 'inhibitor') inhibitors.push(new Inhibitor(arc, markingAt(arc), rule, fit));
-      else if (arc.kind !== 'read' || arc.probe === null) input = arc;
+      else if (arc.kind !== 'read' || arc.probe === null) input = this.places.get(arc.place);
       else lookup = { arc, marking: markingAt(arc), probe: new KeyReader(arc.probe, rule.code) };
     }
     const output: Output = place ?? { readsScope: true, put: () => selection.offer(scope) };
@@ -107,15 +106,7 @@ export class Executor {
     if (node.kind === 'source') {
       const keyOf = node.key.length > 0 ? rule.code.keyOf(node.key) : null;
       this.sourcesByLeaf[node.leaf].push({ transition, agenda, slot: node.slot, keyOf });
-    } else if (input && node.kind === 'deadline') this.deadlines.push({ marking: markingAt(input), transition });
-    else if (input) this.places.get(input.place)?.listeners.push({ transition, agenda });
+    } else if (input?.storage instanceof WaitingRoom) this.deadlines.push({ room: input.storage, transition });
+    else input?.listeners.push({ transition, agenda });
   }
-}
-
-function firstSeq(token: Token): number {
-  return token.first.seq;
-}
-
-function lastSeq(token: Token): number {
-  return token.last.seq;
 }

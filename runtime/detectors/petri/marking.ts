@@ -55,7 +55,7 @@ export class Marking {
   /** `isReset`: a reset arc leads here. It takes effect when a scan or a sweep next comes across a token. */
   constructor(
     private readonly keepsNewestOnly: boolean,
-    readonly isReset: boolean,
+    private readonly isReset: boolean,
   ) {}
 
   get(key: Key | null): Bag | undefined {
@@ -74,14 +74,12 @@ export class Marking {
     }
   }
 
-  take(key: Key): readonly Token[] {
-    const tokens = this.bags.get(key)?.tokens ?? [];
-    this.bags.delete(key);
-    return tokens;
+  hasReset(token: Token): boolean {
+    return this.isReset && token.hasConsumedEvent();
   }
 
   sweep(isExpired: IsExpired): void {
-    const isGone = (token: Token): boolean => isExpired(token.first) || (this.isReset && token.hasConsumedEvent());
+    const isGone = (token: Token): boolean => isExpired(token.first) || this.hasReset(token);
     this.bags.forEach((bag, key) => {
       if (this.keepsNewestOnly) bag.head = Math.max(bag.head, bag.tokens.length - 1);
       bag.compact(isGone);
@@ -97,7 +95,7 @@ export class Marking {
 
   *tokens(): Iterable<Token> {
     for (const { tokens } of this.bags.values()) {
-      for (const token of tokens) if (!token.isRemoved && !(this.isReset && token.hasConsumedEvent())) yield token;
+      for (const token of tokens) if (!token.isRemoved && !this.hasReset(token)) yield token;
     }
   }
 }

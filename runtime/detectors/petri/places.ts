@@ -37,14 +37,13 @@ export interface Listener {
 export interface Storage {
   readonly marking: Marking;
   keyOf(token: Token): Key | null;
-  grow(amount: number): void;
 }
 
 export class RunningPlace implements Output {
   readonly readsScope = false;
   readonly listeners: Listener[] = [];
 
-  constructor(readonly storage: Storage | null) {}
+  constructor(readonly storage: Storage | null, private readonly grow: (amount: number) => void) {}
 
   put(token: Token): boolean {
     const { storage, listeners } = this;
@@ -52,7 +51,7 @@ export class RunningPlace implements Output {
       const key = storage.keyOf(token);
       if (key === null) return false;
       storage.marking.put(key, token);
-      storage.grow(1);
+      this.grow(1);
     }
     for (let i = 0; i < listeners.length; i++) listeners[i].agenda.add(listeners[i].transition, token);
     return true;

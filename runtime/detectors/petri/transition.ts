@@ -75,7 +75,7 @@ export class RunningTransition {
       const stored = tokens[index];
       if (preferred !== null && stored.last.seq !== preferred.last.seq) return;
       const hasExpired = guard.fits && !fit.fits(stored.first, fresh.last);
-      if (hasExpired || stored.isRemoved || (marking.isReset && stored.hasConsumedEvent())) {
+      if (hasExpired || stored.isRemoved || marking.hasReset(stored)) {
         bag.remove(index);
         continue;
       }
