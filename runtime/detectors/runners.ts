@@ -5,18 +5,19 @@ import type { RuleContext, Runner } from '../engine/runner.js';
 import type { DetectorKind } from '../matching/detector.js';
 import { PatternRunner } from '../matching/pattern-runner.js';
 import { SilenceRunner } from '../matching/silence-runner.js';
+import { automatonDetector } from './automaton/detector.js';
 import { petriDetector } from './petri/detector.js';
 import { createReferenceRunner } from './reference/runner.js';
 import { type TreeOptions, treeDetector } from './tree/detector.js';
 
 function detectorFor(strategy: Exclude<Choice['strategy'], 'reference'>, options: TreeOptions): DetectorKind {
   switch (strategy) {
+    case 'automaton':
+      return automatonDetector;
     case 'petri':
       return petriDetector;
     case 'tree':
       return treeDetector(options);
-    default:
-      throw new RangeError(`There is no ${strategy} detector`);
   }
 }
 

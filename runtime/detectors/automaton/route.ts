@@ -1,0 +1,135 @@
+// The ways through the automaton that have one slot at one edge of the match, built as a reader comes to them.
+import type { Edge } from '../../../compiler/analysis/triggers.js';
+import { requiredSlots } from '../../../compiler/analysis/walk.js';
+import type { Check, PatternPlan } from '../../../compiler/plan.js';
+import { hasSlot, type SlotSet, slotSet } from '../../../compiler/strategies/automaton/progress.js';
+import type { RuleContext, Scope } from '../../engine/runner.js';
+import type { Place, Track, Way, Ways } from './chart.js';
+import { NodeList } from './graph.js';
+
+/** What binding a slot takes. */
+export interface SlotFacts {
+  readonly leaf: number;
+  /** Its guards, of which those with an unbound slot pass. */
+  readonly test: ((scope: Scope) => boolean) | null;
+  /** The slots that its guards read. */
+  readonly partners: SlotSet;
+}
+
+export function slotFactsOf({ plan, code }: RuleContext<PatternPlan>, guards: readonly Check[]): SlotFacts[] {
+  const bySlot = plan.slots.map((): Check[] => []);
+  for (const guard of guards) for (const slot of guard.slots) bySlot[slot].push(guard);
+  return bySlot.map((own, slot) => ({
+    leaf: plan.slots[slot].leaf,
+    test: own.length > 0 ? code.test(own) : null,
+    partners: slotSet(own.flatMap((guard) => guard.slots)),
+  }));
+}
+
+/** A way, with a reader's cursor into its nodes. The automaton has no loops, so no reader needs two. */
+export class Step {
+  readonly slot: number;
+  readonly track: Track;
+  readonly isLast: boolean;
+  next: Stop | null = null;
+  list = new NodeList([]);
+  /** The cursor: the nodes from `low` up to `high` are still to be tried. */
+  low = 0;
+  high = 0;
+
+  constructor(
+    readonly stop: Stop,
+    readonly way: Way,
+    readonly facts: SlotFacts,
+    readonly isAnchor: boolean,
+    /** Nothing further on depends on its event, but for how much room that leaves. */
+    readonly isFree: boolean,
+    /** How many of its track's nodes any match from here takes. */
+    readonly needs: number,
+  ) {
+    this.slot = way.slot;
+    this.track = way.track;
+    this.isLast = way.ahead === 0n;
+  }
+}
+
+/** A place on the route, with what a reader knows while it is there. */
+export class Stop {
+  readonly steps: Step[] = [];
+  /** How the reader came, and with which event. */
+  via: Step | null = null;
+  seq = 0;
+  /** The event with which a match was last found from here, or -1. */
+  foundWith = -1;
+  /** The reader's count of verdicts when it came. */
+  verdicts = 0;
+}
+
+/** Past this many steps a route forgets its states, and builds anew those that it meets again. */
+const MAX_STEPS = 4096;
+
+export class Route {
+  private root: Stop | null = null;
+  private readonly stops = new Map<string, Stop>();
+  private steps = 0;
+  private readonly startsAtAnchor: boolean;
+  /** By track, where it is shared: the slots on it that every match binds. */
+  private readonly required = new Map<Track, SlotSet>();
+
+  constructor(
+    private readonly rule: RuleContext<PatternPlan>,
+    private readonly facts: readonly SlotFacts[],
+    private readonly ways: Ways,
+    readonly backwards: boolean,
+    readonly anchor: number,
+    readonly edge: Edge,
+  ) {
+    this.startsAtAnchor = backwards === (edge === 'last');
+  }
+
+  start(): Stop {
+    if (this.root === null || this.steps > MAX_STEPS) {
+      this.stops.clear();
+      this.steps = 0;
+      const { first } = this.ways;
+      this.root = this.stopOf(this.startsAtAnchor ? first.filter(({ slot }) => slot === this.anchor) : first);
+    }
+    return this.root;
+  }
+
+  after(step: Step): Stop {
+    const place: Place = step.way.to;
+    const name = place.toString(32);
+    step.next = this.stops.get(name) ?? this.stopOf(this.ways.from(place));
+    this.stops.set(name, step.next);
+    return step.next;
+  }
+
+  private stopOf(ways: readonly Way[]): Stop {
+    const { anchor } = this;
+    const stop = new Stop();
+    for (const way of ways) {
+      const { slot, ahead, track } = way;
+      const endsAtAnchor = slot === anchor ? ahead === 0n : hasSlot(ahead, anchor);
+      if (!this.startsAtAnchor && !endsAtAnchor) continue;
+      const facts = this.facts[slot];
+      const isJoined = (facts.partners & ahead & ~slotSet([anchor])) !== 0n || (this.backwards && track.isGuarded);
+      stop.steps.push(new Step(stop, way, facts, slot === anchor, !isJoined, this.needsOf(way)));
+    }
+    this.steps += ways.length;
+    this.rule.spend(ways.length);
+    return stop;
+  }
+
+  /** Spares `A{200}` a search while there are only 199, and a wide `AND` one while an operand is missing. */
+  private needsOf({ track, ahead, isCertain }: Way): number {
+    if (!isCertain) return 0;
+    let required = this.required.get(track);
+    if (required === undefined) {
+      const slots = requiredSlots(this.rule.plan.pattern, [this.anchor]);
+      required = slotSet(slots.filter((slot) => track.leaves.includes(this.facts[slot].leaf)));
+      this.required.set(track, required);
+    }
+    return 1 + (required & ahead).toString(2).replaceAll('0', '').length;
+  }
+}
