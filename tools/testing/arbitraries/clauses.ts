@@ -64,19 +64,3 @@ export const latestSketch: fc.Arbitrary<LatestSketch> = fc.record({
 export function writeLatest(latest: LatestSketch | null, before: string): string | null {
   return latest && `LATEST ${latest.types} AS p BEFORE ${before}${latest.by ? ` BY ${latest.by}` : ''}`;
 }
-
-export interface RuleText {
-  readonly pattern: string;
-  readonly window: WindowSketch | null;
-  readonly parts: readonly string[];
-  readonly clauses: readonly (string | null)[];
-  readonly values: readonly string[];
-}
-
-/** `action` is all of the action but its values, such as `new M`. */
-export function writeRule({ pattern, window, parts, clauses, values }: RuleText, action: string): string {
-  const condition = [`CONDITION (${pattern})${writeWindow(window)}`, ...parts].join(' AND ');
-  return [condition, ...clauses.filter((clause) => clause !== null), `ACTION ${action}(${values.join(', ')})`].join(
-    ' ',
-  );
-}

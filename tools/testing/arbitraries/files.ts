@@ -1,10 +1,16 @@
 // Whole rule files, as text that compiles.
 import fc from 'fast-check';
-import { CompileError, compile } from '../../../index.js';
 import { chance, sometimes, weighted } from './choices.js';
-import { onceSketch, partition, windowSketch, writeRule } from './clauses.js';
+import { onceSketch, partition, windowSketch } from './clauses.js';
 import { partSketch } from './conditions.js';
-import { aggregateRuleSketch, mode, patternRuleSketch, type RuleSketch, silenceRuleSketch, textOf } from './rules.js';
+import {
+  aggregateRuleSketch,
+  mode,
+  patternRuleSketch,
+  type RuleSketch,
+  silenceRuleSketch,
+  writeRule,
+} from './rules.js';
 
 const MAX_WIDTH = 5;
 /** Made events can outnumber the input, so the rules that read them are kept narrower. */
@@ -16,22 +22,6 @@ function anyRule(maxWidth: number): fc.Arbitrary<RuleSketch> {
     { arbitrary: aggregateRuleSketch, weight: 4 },
     { arbitrary: silenceRuleSketch, weight: 1 },
   );
-}
-
-function write(rule: RuleSketch, action = 'call Out'): string {
-  return writeRule(textOf(rule), action);
-}
-
-/** The writers avoid most errors; this leaves out the rest. */
-function compiling(rules: fc.Arbitrary<string>): fc.Arbitrary<string> {
-  return rules.filter((source) => {
-    try {
-      return Boolean(compile(source));
-    } catch (error) {
-      if (error instanceof CompileError) return false;
-      throw error;
-    }
-  });
 }
 
 const difference: fc.Arbitrary<(rule: RuleSketch) => RuleSketch> = fc.oneof(
@@ -53,26 +43,24 @@ const difference: fc.Arbitrary<(rule: RuleSketch) => RuleSketch> = fc.oneof(
 
 /** One rule with a pattern: operators nested three deep, gaps, joins, windows and all clauses. */
 export function patternRules(): fc.Arbitrary<string> {
-  return compiling(patternRuleSketch(MAX_WIDTH).map((rule) => write(rule)));
+  return patternRuleSketch(MAX_WIDTH).map((rule) => writeRule(rule));
 }
 
 /** One rule that aggregates over a window. */
 export function aggregateRules(): fc.Arbitrary<string> {
-  return compiling(aggregateRuleSketch.map((rule) => write(rule)));
+  return aggregateRuleSketch.map((rule) => writeRule(rule));
 }
 
 /** One rule whose whole pattern is `NOT A`. */
 export function silenceRules(): fc.Arbitrary<string> {
-  return compiling(silenceRuleSketch.map((rule) => write(rule)));
+  return silenceRuleSketch.map((rule) => writeRule(rule));
 }
 
 /** Rules that each differ from the first in one thing, and so share filters, leaves and panes. */
 export function similarRules(): fc.Arbitrary<string> {
   const family = fc.tuple(anyRule(MAX_WIDTH - 1), fc.array(difference, { minLength: 1, maxLength: 4 }));
-  return compiling(
-    family.map(([first, changes]) =>
-      [first, ...changes.map((change) => change(first))].map((rule) => write(rule)).join('\n'),
-    ),
+  return family.map(([first, changes]) =>
+    [first, ...changes.map((change) => change(first))].map((rule) => writeRule(rule)).join('\n'),
   );
 }
 
@@ -85,15 +73,13 @@ export function chainedRules(): fc.Arbitrary<string> {
     replaced: weighted([2, 'A'], [1, 'B']),
     isReaderFirst: chance(30),
   });
-  return compiling(
-    stages.map(({ feeder, feederMode, reader, replaced, isReaderFirst }) => {
-      const rules = [
-        write({ ...feeder, mode: feederMode }, 'new M'),
-        write(reader).replace(new RegExp(`\\b${replaced}\\b`, 'g'), 'M'),
-      ];
-      return (isReaderFirst ? rules.toReversed() : rules).join('\n');
-    }),
-  );
+  return stages.map(({ feeder, feederMode, reader, replaced, isReaderFirst }) => {
+    const rules = [
+      writeRule({ ...feeder, mode: feederMode }, 'new M'),
+      writeRule(reader).replace(new RegExp(`\\b${replaced}\\b`, 'g'), 'M'),
+    ];
+    return (isReaderFirst ? rules.toReversed() : rules).join('\n');
+  });
 }
 
 /** Any of the above. */

@@ -8,11 +8,11 @@ import {
   type OnceSketch,
   onceSketch,
   partition,
-  type RuleText,
   type WindowSketch,
   windowSketch,
   writeLatest,
   writeOnce,
+  writeWindow,
 } from './clauses.js';
 import {
   aggregatesOver,
@@ -100,7 +100,23 @@ export const silenceRuleSketch: fc.Arbitrary<SilenceRuleSketch> = fc.record({
   ...base,
 });
 
-export function textOf(rule: RuleSketch): RuleText {
+interface RuleText {
+  readonly pattern: string;
+  readonly window: WindowSketch | null;
+  readonly parts: readonly string[];
+  readonly clauses: readonly (string | null)[];
+  readonly values: readonly string[];
+}
+
+/** `action` is all of the action but its values, such as `new M`. */
+export function writeRule(rule: RuleSketch, action = 'call Out'): string {
+  const { pattern, window, parts, clauses, values } = textOf(rule);
+  const condition = [`(${pattern})${writeWindow(window)}`, ...parts].join(' AND ');
+  const present = clauses.filter((clause) => clause !== null);
+  return ['CONDITION', condition, ...present, 'ACTION', `${action}(${values.join(', ')})`].join(' ');
+}
+
+function textOf(rule: RuleSketch): RuleText {
   if (rule.kind === 'pattern') return patternRuleText(rule);
   return rule.kind === 'aggregate' ? aggregateRuleText(rule) : silenceRuleText(rule);
 }
