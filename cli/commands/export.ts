@@ -2,6 +2,7 @@ import type { RulePlan } from '../../compiler/plan.js';
 import { defineCommand } from '../command.js';
 import { UsageError } from '../errors.js';
 import { CSPARQL_OPTIONS, printCsparql } from '../export/csparql.js';
+import { printPnml } from '../export/pnml.js';
 import { choice, type OptionValues, text, unknownChoice } from '../options.js';
 import { type LoadedProgram, loadProgram, PROGRAM_OPTIONS } from '../program.js';
 
@@ -14,7 +15,7 @@ type Target = (
 
 const TARGET_OPTIONS = { ...CSPARQL_OPTIONS };
 
-const TARGETS: Readonly<Record<string, Target>> = { csparql: printCsparql };
+const TARGETS: Readonly<Record<string, Target>> = { csparql: printCsparql, pnml: printPnml };
 
 export const command = defineCommand({
   operands: 'RULES',

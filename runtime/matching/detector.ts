@@ -39,6 +39,8 @@ export interface Detector {
   held(): Held;
   /** Names each event that it holds, with each leaf that it holds it for. */
   retained(keep: (entry: Entry, leaf: number) => void): void;
+  /** Its partial matches up to a cap, each with the id of the node that holds it. For display, off the hot path. */
+  inspect?(): readonly { node: string; events: readonly Entry[] }[];
 }
 
 export interface DetectorKind {

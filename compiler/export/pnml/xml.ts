@@ -25,7 +25,9 @@ export function serialised(root: XmlElement): string {
 }
 
 function written({ name, attributes, content }: XmlElement, indent: string): string {
-  const pairs = Object.entries(attributes).map(([key, value]) => (value === null ? '' : ` ${key}="${escaped(String(value))}"`));
+  const pairs = Object.entries(attributes).map(([key, value]) =>
+    value === null ? '' : ` ${key}="${escaped(String(value))}"`,
+  );
   const start = `${indent}<${name}${pairs.join('')}`;
   if (typeof content === 'string') return `${start}>${escaped(content)}</${name}>`;
   if (content.length === 0) return `${start}/>`;

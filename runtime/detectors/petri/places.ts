@@ -43,7 +43,10 @@ export class RunningPlace implements Output {
   readonly readsScope = false;
   readonly listeners: Listener[] = [];
 
-  constructor(readonly storage: Storage | null, private readonly grow: (amount: number) => void) {}
+  constructor(
+    readonly storage: Storage | null,
+    private readonly grow: (amount: number) => void,
+  ) {}
 
   put(token: Token): boolean {
     const { storage, listeners } = this;
