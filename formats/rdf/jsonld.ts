@@ -81,6 +81,7 @@ class Messages {
     });
     // The library would take a string for an address to load.
     if (typeof document !== 'object' || document === null) return [];
+    if ('@context' in document) document['@context'] = this.contexts.ownReferences(document['@context']);
     const documentLoader = (reference: string): Promise<never> => this.contexts.load(reference) as Promise<never>;
     const walker = new ExpandedWalker(this.blanks, line);
     for (const node of await jsonld.expand(document, { documentLoader })) walker.addNode(node as Expanded, '');

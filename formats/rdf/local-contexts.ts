@@ -3,6 +3,8 @@ import type { ReadOptions } from '../reader.js';
 interface ContextDocument {
   readonly documentUrl: string;
   readonly document: unknown;
+  /** `static` lets the JSON-LD library keep the processed context. */
+  readonly tag?: 'static';
 }
 
 const ADDRESS = /^(?:[a-z][a-z\d+.-]+:)?\/\//i;
@@ -11,17 +13,26 @@ const ADDRESS = /^(?:[a-z][a-z\d+.-]+:)?\/\//i;
 export class LocalContexts {
   /** Why a context could not be read. The JSON-LD library buries this in an error of its own. */
   failure: string | null = null;
+  private readonly ownPrefix = `urn:uuid:${crypto.randomUUID()}:`;
   private readonly texts = new Map<string, string>();
 
   constructor(private readonly readRelative: ReadOptions['readRelative']) {}
 
-  async load(reference: string): Promise<ContextDocument> {
+  /** The library keeps contexts by their reference for the whole process, so only this input's own may be kept. */
+  ownReferences(context: unknown): unknown {
+    if (Array.isArray(context)) return context.map((part) => this.ownReferences(part));
+    return typeof context === 'string' ? this.ownPrefix + context : context;
+  }
+
+  async load(address: string): Promise<ContextDocument> {
+    const isOwn = address.startsWith(this.ownPrefix);
+    const reference = isOwn ? address.slice(this.ownPrefix.length) : address;
     const file = fileOf(reference);
     try {
       if (this.readRelative === undefined) throw new Error('this input has no files beside it');
       const text = this.texts.get(file) ?? (await this.readRelative(file));
       this.texts.set(file, text);
-      return { documentUrl: reference, document: JSON.parse(text) };
+      return { documentUrl: reference, document: JSON.parse(text), tag: isOwn ? 'static' : undefined };
     } catch (error) {
       const reason = error instanceof SyntaxError ? `${file} is no JSON` : (error as Error).message;
       this.failure =

@@ -8,15 +8,13 @@ import { termOfIri } from './terms.js';
 import type { Texts } from './texts.js';
 import type { Fault } from './times.js';
 import { type Excerpt, Transcript } from './transcript.js';
-import { nodeText, type TripleSink } from './triple.js';
+import { MAX_QUOTED_LINKS, nodeText, type TripleSink } from './triple.js';
 
 /** Sends the document's triples once more. */
 export type Replay = (sink: TripleSink) => Promise<void>;
 
 /** Bounds the memory for the texts of rejected events. More take another reading. */
 const REJECTIONS_PER_REPLAY = 500_000;
-/** Bounds the other nodes whose triples are written with a rejected event. */
-const MAX_LINKED = 1000;
 
 /** Most ids are never read, so they stay outside the heap. */
 class NodeId {
@@ -96,18 +94,23 @@ function briefText(finder: EventFinder, node: number): string {
 /** The event's triples, those of the nodes that rules reach from it, and those about its graph's name. */
 function excerptOf({ graph }: EventFinder, event: number, transcript: Transcript): Excerpt {
   const name = graph.graphOf(event);
-  const nodes = new Set([event, ...(name < 0 ? [] : [name])]);
+  const nodes = new Set([event]);
   const labels = new Set<number>();
   for (const node of nodes) {
     // Each step is taken from one node only, so a chain of events is not followed to its end.
     const taken = new Set(labels);
-    for (let edge = graph.firstEdge(node); edge !== NO_EDGE && nodes.size < MAX_LINKED; edge = graph.nextEdge(edge)) {
+    for (
+      let edge = graph.firstEdge(node);
+      edge !== NO_EDGE && nodes.size < MAX_QUOTED_LINKS;
+      edge = graph.nextEdge(edge)
+    ) {
       if (graph.kind(edge) !== Kind.node || graph.label(edge) < Label.time || taken.has(graph.label(edge))) continue;
       if (graph.texts.scope(graph.value(edge)) === TEXT_SCOPE) continue;
       labels.add(graph.label(edge));
       nodes.add(graph.value(edge));
     }
   }
+  if (name >= 0) nodes.add(name);
   const names = [...nodes].map((node) => graph.texts.text(node));
   return transcript.ask(name < 0 ? '' : graph.texts.text(name), names, graph.line(event));
 }

@@ -43,6 +43,12 @@ export interface Verdicts {
   fault(node: number, fault: Fault): void;
 }
 
+interface GraphTime {
+  readonly name: number;
+  readonly timing: Timing;
+  readonly hasTimedNode: boolean;
+}
+
 export const NO_TIME: Fault = { cause: 'no-time', message: 'it has no time (--time names the property that holds it)' };
 
 export class EventFinder {
@@ -53,6 +59,7 @@ export class EventFinder {
   readonly graph: Graph;
   readonly follower: PathFollower;
   readonly times: Times;
+  private lastGraph: GraphTime | undefined;
 
   constructor(readonly options: RdfOptions) {
     this.reach = reachOf(options);
@@ -68,6 +75,7 @@ export class EventFinder {
   clear(): void {
     this.encoder.clear();
     this.follower.forget();
+    this.lastGraph = undefined;
   }
 
   /** Judges the subjects that `isWanted` accepts, in the order of their first mention. */
@@ -121,16 +129,18 @@ export class EventFinder {
   }
 
   private borrowedTime(node: number, name: number, { isNamed, types }: Typing): Timing {
-    const takesGraphTime = name >= 0 && (isNamed || (types.length > 0 && !this.hasTimedNode(name)));
-    const timing = takesGraphTime ? this.times.ofGraph(name) : null;
+    const lent = name >= 0 && (isNamed || types.length > 0) ? this.timeOfGraph(name) : null;
+    const timing = lent !== null && (isNamed || !lent.hasTimedNode) ? lent.timing : null;
     return isNamed ? (timing ?? this.times.onlyDateTime(node) ?? NO_TIME) : timing;
   }
 
-  private hasTimedNode(name: number): boolean {
-    const { graph } = this;
-    return (
-      graph.isMarked(name, Mark.hasTimedNode) ||
-      (graph.isMarked(name, Mark.inOwnGraph) && this.times.own(name) !== null)
-    );
+  private timeOfGraph(name: number): GraphTime {
+    const { graph, times } = this;
+    if (this.lastGraph?.name !== name) {
+      const hasTimedNode =
+        graph.isMarked(name, Mark.hasTimedNode) || (graph.isMarked(name, Mark.inOwnGraph) && times.own(name) !== null);
+      this.lastGraph = { name, timing: times.ofGraph(name), hasTimedNode };
+    }
+    return this.lastGraph;
   }
 }

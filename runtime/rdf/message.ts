@@ -6,7 +6,7 @@ import type { Typing } from './classes.js';
 import type { EventFinder, RdfEvent, RdfRejection, RdfSink } from './finder.js';
 import { DEFAULT_SCOPE } from './graph.js';
 import { termOfIri } from './terms.js';
-import { isBlank, type Triple } from './triple.js';
+import { isBlank, MAX_QUOTED_LINKS, type Triple } from './triple.js';
 
 /** Has read all its paths, since the graph is cleared for the next event. */
 class StreamEvent implements RdfEvent {
@@ -74,7 +74,7 @@ class MessageIndex {
     const nodes = new Set([own[0].graph, event, ...links.flatMap(({ subject, object }) => [subject, object])]);
     const triples: Triple[] = [];
     for (const node of nodes) {
-      for (const triple of this.bySubject.get(node) ?? []) {
+      for (const triple of node === event ? own : (this.bySubject.get(node)?.slice(0, MAX_QUOTED_LINKS) ?? [])) {
         triples.push(triple);
         if (triple.datatype === null && isBlank(triple.object)) nodes.add(triple.object);
       }

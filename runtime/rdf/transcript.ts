@@ -1,4 +1,4 @@
-import { isBlank, MAX_QUOTED_MESSAGE, type Triple, type TripleSink } from './triple.js';
+import { isBlank, MAX_QUOTED_LINKS, MAX_QUOTED_MESSAGE, type Triple, type TripleSink } from './triple.js';
 
 export interface Excerpt {
   /** Complete once the document was read again. */
@@ -71,8 +71,10 @@ export class Transcript implements TripleSink {
 
   private textOf(roots: readonly string[]): string {
     const keys = new Set(roots);
-    for (const key of keys) for (const nested of this.want(key).blankObjects) keys.add(nested);
-    return [...keys].flatMap((key) => this.want(key).lines).join('\n');
+    const quoted = (key: string, items: string[]): string[] =>
+      key === roots[0] ? items : items.slice(0, MAX_QUOTED_LINKS);
+    for (const key of keys) for (const nested of quoted(key, this.want(key).blankObjects)) keys.add(nested);
+    return [...keys].flatMap((key) => quoted(key, this.want(key).lines)).join('\n');
   }
 }
 

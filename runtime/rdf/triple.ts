@@ -24,6 +24,9 @@ export interface Triple {
 /** A longer message is not repeated for each of its rejected events, which get their own triples instead. */
 export const MAX_QUOTED_MESSAGE = 2 ** 16;
 
+/** A node that a rejected event links to may be shared by all events, so only this many of its triples go with it. */
+export const MAX_QUOTED_LINKS = 100;
+
 /** Takes what a parser reads. */
 export interface TripleSink {
   add(triple: Triple): void;

@@ -112,6 +112,18 @@ describe.each([false, true])('JSON-LD with stream %s', (stream) => {
     await expect(read(`[${event(1)},\n{\n"v" 1}]`, setting)).rejects.toThrow('in:3: invalid JSON');
   });
 
+  it('does not mix up the contexts of inputs that use one file name', async () => {
+    for (const vocabulary of ['http://e/', 'http://f/']) {
+      const files: Record<string, unknown> = { 'c.jsonld': ['inner.jsonld'], 'inner.jsonld': { '@vocab': vocabulary } };
+      const readRelative = async (file: string) => JSON.stringify({ '@context': files[file] });
+      const { events } = await read('{"@context": ["c.jsonld"], "@type": "A", "time": 1}', {
+        ...setting,
+        readRelative,
+      });
+      expect(events[0].types).toEqual([`${vocabulary}A`]);
+    }
+  });
+
   it('takes contexts from files only', async () => {
     const readRelative = async (file: string) =>
       file === 'c.jsonld' ? `{${context}}` : Promise.reject(new Error('no such file'));
