@@ -1,5 +1,8 @@
 // Hash keys, inferred from the transitive closure of equalities.
+import type { Span } from '../../grammar/syntax.js';
+import type { Path } from '../../values/name.js';
 import type { Check, Expr, Gap, PatternPlan } from '../plan.js';
+import { readingSelf } from './rewrite.js';
 import { contains, eventRefsOf, isTimeCall, requiredSlots, signatureOf, slotsOf } from './walk.js';
 
 /** An expression that reads the event in one slot, and nothing else. */
@@ -128,4 +131,35 @@ export function commonKey(plan: PatternPlan): CommonKey {
     return chosen.map((link) => link.own.expr);
   });
   return { size: classes.length, byLeaf, implied };
+}
+
+export function selfRead(path: Path, span: Span): Expr {
+  return { op: 'read', event: { of: 'self', latest: null }, path, span };
+}
+
+/** Whether an event alone decides the value, with nothing that `LATEST` joined to it. */
+export function isOwnValue(expr: Expr): boolean {
+  const refs = eventRefsOf(expr);
+  return refs.length > 0 && refs.every((ref) => ref.latest === null) && !contains(expr, ({ op }) => op === 'aggregate');
+}
+
+/**
+ * For a rule with one slot and no partition, where no two slots can share a key: the values of its event that tie it
+ * to others, in a gap, in `LATEST`, in `ONCE` or through a made event. Each reads `self`.
+ */
+export function soleSlotKey(plan: PatternPlan): Expr[] {
+  if (slotsOf(plan.pattern).length !== 1 || plan.partition.length > 0) return [];
+  const [slot] = slotsOf(plan.pattern);
+  const { alias } = plan.leaves[plan.slots[slot].leaf];
+  const links = plan.gaps.flatMap((gap) => gap.slots.flatMap((own) => gapLinks(plan, gap, own)));
+  const madeValues = plan.actions.flatMap(({ kind, values }) => (kind === 'new' ? values : []));
+  const sources = [
+    links.map(({ outer }) => outer.expr),
+    plan.latest.flatMap(({ by, span }) => by.map((path) => selfRead(path, span))),
+    plan.once?.key ?? [],
+    madeValues.map(({ expr }) => expr).filter(({ op }) => op === 'read'),
+  ];
+  const isOfSlot = (expr: Expr): boolean => eventRefsOf(expr).every((ref) => ref.of !== 'alias' || ref.alias === alias);
+  const terms = (sources.find((source) => source.length > 0) ?? []).filter(isOwnValue).filter(isOfSlot);
+  return [...new Map(terms.map((expr) => [signatureOf(expr), readingSelf(expr)])).values()];
 }

@@ -1,5 +1,6 @@
 // Which values a rule copies from an event, and where in its entry they stand.
 import type { Path } from '../../values/name.js';
+import { soleSlotKey } from '../analysis/keys.js';
 import { childrenOf, contains, eventRefsOf, expressionsOf, joinsOf, signatureOf, visit } from '../analysis/walk.js';
 import type { EventRef, Expr, RulePlan, TypeSet } from '../plan.js';
 import { type Code, js } from './code.js';
@@ -133,6 +134,8 @@ export class Layout {
     }
     const values = plan.actions.flatMap((action) => action.values.map((value) => value.expr));
     for (const expr of [...(plan.once?.key ?? []), ...values]) yield { expr, timing: 'trigger', self: matchLeaves };
+    for (const expr of plan.kind === 'pattern' ? soleSlotKey(plan) : [])
+      yield { expr, timing: 'arrival', self: matchLeaves };
   }
 }
 

@@ -1,7 +1,7 @@
 // A detection's id depends on its rule, time, key and last event, and on nothing that other rules or keys do.
-import { commonKey } from '../../compiler/analysis/keys.js';
+import { commonKey, soleSlotKey } from '../../compiler/analysis/keys.js';
 import { requiredSlots } from '../../compiler/analysis/walk.js';
-import type { RulePlan } from '../../compiler/plan.js';
+import type { PatternPlan, RulePlan } from '../../compiler/plan.js';
 import { joinKeys, type Key } from '../../values/key.js';
 import type { Entry } from './entry.js';
 import type { RuleCode, Scope } from './runner.js';
@@ -12,11 +12,25 @@ export type MatchKeyOf = (scope: Scope) => Key | null;
 export function matchKeyReader(plan: RulePlan, code: RuleCode): MatchKeyOf | null {
   if (plan.kind !== 'pattern') return null;
   const { size, byLeaf } = commonKey(plan);
-  if (size === 0) return null;
+  if (size === 0) return soleSlotKeyReader(plan, code);
   const [slot] = requiredSlots(plan.pattern);
   const { leaf } = plan.slots[slot];
   const keyOf = code.keyOf(byLeaf[leaf] ?? []);
   return ({ slots, merged }) => keyOf(merged ? merged[leaf][0] : (slots[slot] as Entry));
+}
+
+/** Events of different keys may share an id and a time, and their detections must not be numbered together. */
+function soleSlotKeyReader(plan: PatternPlan, code: RuleCode): MatchKeyOf | null {
+  const readers = soleSlotKey(plan).map((term) => code.keyOf([term]));
+  if (readers.length === 0) return null;
+  const [slot] = requiredSlots(plan.pattern);
+  const { leaf } = plan.slots[slot];
+  return ({ slots, merged }) => {
+    const entry = merged ? merged[leaf][0] : (slots[slot] as Entry);
+    let key: Key | null = readers[0](entry) ?? '';
+    for (let i = 1; i < readers.length; i++) key = joinKeys(key, readers[i](entry) ?? '');
+    return key;
+  };
 }
 
 /** An event that came without an id is numbered among all events, so its number must not count. */
