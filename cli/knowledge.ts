@@ -8,16 +8,20 @@ import { readerBeside } from './input/feed.js';
 import { bytesOf, type InputFile, inputFileOf } from './input/file.js';
 import { isHeapNearlyFull, MORE_MEMORY } from './input/memory.js';
 import { textOf } from './input/text.js';
+import { tell } from './terminal.js';
 
 /** Merges the files of `--knowledge`. Each has its own blank nodes. */
 export async function loadKnowledge(operands: readonly string[]): Promise<Knowledge> {
   const knowledge = new Knowledge();
   for (const [place, input] of [...new Set(operands)].map(knowledgeFileOf).entries()) {
     const options = { file: input.name, blankScope: `knowledge${place + 1}`, readRelative: readerBeside(input) };
+    let isEmpty = true;
     for await (const quads of parseQuads(textOf(bytesOf(input), input.name), input.format.name, options)) {
       knowledge.add(quads);
+      isEmpty &&= quads.length === 0;
       if (isHeapNearlyFull()) throw new InputError(`is more knowledge than fits in memory; ${MORE_MEMORY}`, input.name);
     }
+    if (isEmpty) tell(`warning: the knowledge file ${input.name} has no triples`);
   }
   return knowledge;
 }

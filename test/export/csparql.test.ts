@@ -106,6 +106,22 @@ const streams = fc
     });
   });
 
+/** Windows repeat a pattern's matches, which `collect` may set aside. */
+function expectSameResults(text: string, collect: (rows: string[]) => Iterable<string>) {
+  const rule = `CONDITION ${text}`;
+  const [query] = queriesOf(rule).queries;
+  let found = 0;
+  fc.assert(
+    fc.property(streams, (events) => {
+      const expected = canonical(detect(rule, events));
+      found += expected.length;
+      expect(collect(canonical(runByWindow(query, events)))).toEqual(collect(expected));
+    }),
+    { seed: 6, numRuns: 12 },
+  );
+  expect(found).toBeGreaterThan(0);
+}
+
 const HOP = '[WindowSize:10s, StepSize:4s]';
 const SLIDE = '[WindowSize:6s]';
 const TUMBLE = '[WindowSize:8s, StepSize:8s]';
@@ -131,40 +147,14 @@ describe("each window's results, against Cepra's detections", () => {
     'A AS a ACTION call Out(a = a, i = IF(a.x > 0, "up", "down"), c = COALESCE(a.x, a.k, 9), b = BOUND(a.x + a.k))',
     'A AS a AND (a.x IN (1, 2, a.k) OR NOT a.k IN a.tags) ACTION call Out(a = a, t = UPPER(a.s) + "-" + a.x)',
     `A AS a AND (a.s = 'a "b"' OR STARTS(LOWER(a.s), "gr") OR MATCHES(a.s, "^r.d$")) AND a.x != 0 ACTION call Out(a = a)`,
-  ])('%s', (text) => {
-    const rule = `CONDITION ${text}`;
-    const [query] = queriesOf(rule).queries;
-    let found = 0;
-    fc.assert(
-      fc.property(streams, (events) => {
-        const expected = canonical(detect(rule, events));
-        found += expected.length;
-        expect(new Set(canonical(runByWindow(query, events)))).toEqual(new Set(expected));
-      }),
-      { seed: 6, numRuns: 12 },
-    );
-    expect(found).toBeGreaterThan(0);
-  });
+  ])('%s', (text) => expectSameResults(text, (rows) => new Set(rows)));
 
   it.each([
     `(A AS a)${HOP} AND AGGREGATE(a, 'x', {a.k}, AVG) AS mean AND mean < 1 ACTION new Out(k = a.k, mean = mean)`,
     `(A AS a)${HOP} ACTION call Out(n = COUNT(a), up = COUNT(a.x > 0), sum = SUM(a.x), kinds = COUNT_DISTINCT(a.s))`,
     `((A OR B) AS a)${TUMBLE} AND a.x != 0 AND COUNT(a) >= 2 PARTITION BY k ACTION call Out(k = a.k, high = MAX(a.x))`,
     `(ANY AS a)${HOP} ACTION new Out(n = AGGREGATE(a, '*', {a.x > 0}, COUNT), low = MIN(a.k), span = MAX(TIME(a)) - MIN(TIME(a)))`,
-  ])('%s', (text) => {
-    const rule = `CONDITION ${text}`;
-    const [query] = queriesOf(rule).queries;
-    let found = 0;
-    fc.assert(
-      fc.property(streams, (events) => {
-        const expected = canonical(detect(rule, events));
-        found += expected.length;
-        expect(canonical(runByWindow(query, events))).toEqual(expected);
-      }),
-      { seed: 6, numRuns: 12 },
-    );
-    expect(found).toBeGreaterThan(0);
-  });
+  ])('%s', (text) => expectSameResults(text, (rows) => rows));
 });
 
 describe('refusals', () => {

@@ -124,16 +124,18 @@ describe('--knowledge', () => {
     ['gone.ttl', 1, /cannot read gone.ttl: no such file/],
     ['bad.ttl', 1, /bad.ttl:3: /],
     ['bad.nt', 1, /bad.nt:2: /],
+    ['empty.ttl', 0, /empty.ttl has no triples/],
     ['in.jsonl', 2, /takes RDF/],
     ['-', 2, /takes a file/],
-  ])('refuses %s', (file, status, message) => {
+  ])('names the fault of %s', (file, status, message) => {
     const folder = scratch({
       ...base,
+      'empty.ttl': '',
       'bad.ttl': `${PREFIXES}\n:a :p 1 .\n:a :p .`,
       'bad.nt': '<x:a> <x:p> "1" .\n<x:a> oops\n',
     });
     const run = folder.cepra(`run r.cepra in.jsonl --knowledge ${file}`);
-    expect([run.status, run.stdout]).toEqual([status, '']);
+    expect([run.status, run.events().length]).toEqual([status, status === 0 ? 1 : 0]);
     expect(run.stderr).toMatch(message);
   });
 
