@@ -18,7 +18,7 @@ export interface EventAccess {
 /** The running rule, as its intake calls it. */
 export interface IntakeTarget {
   /** Has `accept(entry)`. */
-  readonly runner: object;
+  readonly runner: { stepsFor?(roles: object): readonly unknown[] };
   /** Has `withoutPartition`. */
   readonly counts: object;
   /** The empty set of leaves. */
@@ -121,6 +121,7 @@ function matching(rule: RuleEmitter, leaves: readonly number[], arrival: Arrival
   // A refused event still takes its place in a counted window, and may close it.
   const takesRefused = plan.kind === 'aggregate' && target.ordinals !== null;
   const columns = new Set(leaves.flatMap((leaf) => [...layout.byLeaf[leaf]]));
+  const steps = leaves.length === 1 && target.runner.stepsFor?.(target.roles.with(leaves[0]));
   const entry = arrival.entry(columns, js`roles`, js`partition`, js`ordinal`);
   return js`
     const partition = ${arrival.key(plan.partition)};
@@ -129,7 +130,10 @@ function matching(rule: RuleEmitter, leaves: readonly number[], arrival: Arrival
       const ordinal = ${target.ordinals ? js`${unit.constant(target.ordinals)}.next(partition)` : js`0`};
       let roles = ${none};
       ${filters}
-      if (${takesRefused ? js`true` : js`roles !== ${none}`}) ${unit.constant(target.runner)}.accept(${entry});
+      if (${takesRefused ? js`true` : js`roles !== ${none}`}) {
+        const entry = ${entry};
+        ${steps ? steps.map((step) => js`${unit.constant(step)}(entry);`) : js`${unit.constant(target.runner)}.accept(entry);`}
+      }
     }`;
 }
 

@@ -1,12 +1,12 @@
-import { isoText } from '../../values/time.js';
 import type { PlainEvent, Rejection, SourceEvent } from '../event.js';
 import { pushQuads } from '../feeds/push.js';
 import { QuadBlanks, type QuadOptions, QuadReader } from '../feeds/quads.js';
 import type { QuadSource } from '../feeds/source.js';
-import type { EventId } from './entry.js';
 import { RejectionError } from './errors.js';
+import type { Kind } from './kinds.js';
 import type { StartOptions } from './options.js';
 import { plainTime } from './plain.js';
+import { faultOf, givenId, lateness, shown } from './rejections.js';
 import { type Report, reportOn } from './report.js';
 import { type Blueprint, Rulebook } from './rulebook.js';
 import { Sequencer } from './sequencer.js';
@@ -47,28 +47,27 @@ export class Engine {
   /** Takes one event. It copies what the rules read, so the object may be used again. */
   push(event: PlainEvent): void {
     const { book, sequencer } = this;
-    this.prepare();
+    if (!this.isReady()) this.prepare();
     if (typeof event !== 'object' || event === null) {
-      this.reject({ cause: 'malformed', message: `An event must be an object, not ${shown(event)}`, event });
+      this.refuse(event);
       return;
     }
     const time = plainTime(event.time);
-    let kind = book.kinds.plain(event.type);
-    if (book.kinds.hasDomains && kind !== null) kind = book.kinds.withDomains(kind, event);
-    const id = typeof event.id === 'string' ? event.id : this.idFor(event.id);
-    if (!(time >= sequencer.horizon) || kind === null || id === null) this.refuse(event, time, kind !== null);
-    else if (sequencer.isClear) sequencer.pass(kind, event, id, Math.floor(time));
-    else sequencer.hold(kind.copier.copy(event, id, kind.types, time));
+    const kind = book.kinds.ofPlain(event);
+    const id = event.id ?? sequencer.arrivals + 1;
+    if (kind !== null && sequencer.admits(time) && (typeof id === 'string' || id !== event.id)) {
+      sequencer.pass(kind, event, id, Math.floor(time));
+    } else this.pushLessUsual(event, kind, time);
   }
 
   /** Takes an event from one of Cepra's readers. */
   pushSource(event: SourceEvent): void {
     const { book, sequencer } = this;
-    this.prepare();
+    if (!this.isReady()) this.prepare();
     const { time } = event;
-    if (!(time >= sequencer.horizon)) this.reject(this.lateness(event, time));
-    else if (sequencer.isClear) sequencer.pass(book.kinds.source(event.types), event, event.id, Math.floor(time));
-    else sequencer.hold(event);
+    if (sequencer.admits(time)) sequencer.pass(book.kinds.source(event.types), event, event.id, Math.floor(time));
+    else if (time >= sequencer.horizon) sequencer.hold(event);
+    else this.reject(lateness(event, time, sequencer.horizon));
   }
 
   /** Takes the events in RDF/JS quads, and resolves once their source has ended. */
@@ -126,57 +125,42 @@ export class Engine {
     return takeSnapshot(this.book, this.sequencer, this.blueprint);
   }
 
+  private isReady(): boolean {
+    return this.book.failure === null && !this.hasEnded && !this.book.isBehindSchema();
+  }
+
   private prepare(): void {
-    const { book } = this;
-    if (book.failure !== null) throw book.failure;
+    this.catchUpWithBook();
     if (this.hasEnded && !this.sequencer.isBusy)
       throw new Error('The input has ended: push came after end() or drain()');
-    if (book.knowledge !== null && !this.sequencer.isBusy) book.followSchema();
+  }
+
+  private catchUpWithBook(): void {
+    const { book } = this;
+    if (book.failure !== null) throw book.failure;
+    if (!this.sequencer.isBusy && book.isBehindSchema()) book.followSchema();
   }
 
   private runTo(time: number): void {
-    const { book, sequencer } = this;
-    if (book.failure !== null) throw book.failure;
-    if (book.knowledge !== null && !sequencer.isBusy) book.followSchema();
-    sequencer.advanceTo(time);
+    this.catchUpWithBook();
+    this.sequencer.advanceTo(time);
   }
 
-  private idFor(given: unknown): EventId | null {
-    if (given === undefined || given === null) return this.sequencer.arrivals + 1;
-    return typeof given === 'number' || typeof given === 'bigint' ? String(given) : null;
+  private pushLessUsual(event: PlainEvent, kind: Kind | null, time: number): void {
+    const { sequencer } = this;
+    const id = event.id === undefined || event.id === null ? sequencer.arrivals + 1 : givenId(event.id);
+    if (kind === null || id === null || Number.isNaN(time)) this.refuse(event);
+    else if (sequencer.admits(time)) sequencer.pass(kind, event, id, Math.floor(time));
+    else if (time >= sequencer.horizon) sequencer.hold(kind.copier.copy(event, id, kind.types, time));
+    else this.reject(lateness(event, time, sequencer.horizon));
   }
 
-  private refuse(event: PlainEvent, time: number, hasType: boolean): void {
-    const subject = typeof event.id === 'string' ? `Event ${event.id}` : 'An event';
-    const malformed = (cause: string, fault: string): Rejection => ({ cause, message: `${subject} ${fault}`, event });
-    if (event.time === undefined || event.time === null) this.reject(malformed('no-time', 'has no time'));
-    else if (Number.isNaN(time)) {
-      this.reject(
-        malformed('bad-time', `has the time ${shown(event.time)}: give epoch milliseconds, ISO text or a Date`),
-      );
-    } else if (!hasType)
-      this.reject(malformed('malformed', `has the type ${shown(event.type)}: give a name or a list`));
-    else if (time >= this.sequencer.horizon) this.reject(malformed('malformed', 'has an id that is no text or number'));
-    else this.reject(this.lateness(event, time));
-  }
-
-  private lateness(event: PlainEvent | SourceEvent, time: number): Rejection {
-    const subject = event.id === undefined ? 'An event' : `Event ${String(event.id)}`;
-    const { horizon } = this.sequencer;
-    const message = `${subject} at ${isoText(Math.floor(time))} is late: the stream has reached ${isoText(horizon)}`;
-    return { cause: 'late', message, event };
+  private refuse(event: unknown): void {
+    this.reject(faultOf(event));
   }
 
   private reject(rejection: Rejection): void {
     if (!this.options.onReject) throw new RejectionError(rejection);
     this.options.onReject(rejection);
   }
-}
-
-function shown(value: unknown): string {
-  return typeof value === 'string'
-    ? JSON.stringify(value)
-    : typeof value === 'object' && value
-      ? 'an object'
-      : String(value);
 }

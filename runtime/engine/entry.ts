@@ -4,11 +4,15 @@ import type { Key } from '../../values/key.js';
 export class Roles {
   private readonly extended: Roles[] = [];
 
-  /** `leaves` is ascending. */
-  constructor(readonly leaves: readonly number[]) {}
+  /** `leaves` is ascending. `index` tells the rule's sets apart, and is small. */
+  constructor(
+    readonly leaves: readonly number[],
+    readonly index = 0,
+    private readonly family = { size: 1 },
+  ) {}
 
   with(leaf: number): Roles {
-    this.extended[leaf] ??= new Roles([...this.leaves, leaf]);
+    this.extended[leaf] ??= new Roles([...this.leaves, leaf], this.family.size++, this.family);
     return this.extended[leaf];
   }
 }

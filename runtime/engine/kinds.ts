@@ -2,12 +2,12 @@
 import type { Needs } from '../../compiler/analysis/needs.js';
 import type { Action } from '../../compiler/plan.js';
 import type { Path } from '../../values/name.js';
-import type { EventTypes } from '../event.js';
+import type { EventTypes, PlainEvent } from '../event.js';
 import type { KeyTyping } from '../knowledge/key-typing.js';
 import type { KnowledgeSource } from '../knowledge/source.js';
 import { Access, type Origin } from './access.js';
 import { MadeType } from './made.js';
-import { Copier } from './plain.js';
+import { Copier, typesOf } from './plain.js';
 import type { Route } from './route.js';
 
 /** Past this many kinds the table starts afresh, so that a stream of ever new types cannot fill the memory. */
@@ -44,6 +44,7 @@ export class KindTable {
   private readonly byTyping = new WeakMap<KeyTyping, Kind>();
   /** An object finds a string in half the time that a `Map` takes. */
   private plainByType: Record<string, Kind | undefined> = Object.create(null);
+  private untyped: Kind | null = null;
   private readonly byName = new Map<string, Kind>();
   private readonly byTypes = new WeakMap<readonly string[], Kind>();
   private readonly madeByAction = new Map<Action, { readonly kind: Kind; readonly type: MadeType }>();
@@ -56,9 +57,11 @@ export class KindTable {
     this.hasDomains = knowledge !== null && !knowledge.schema.domains.isEmpty;
   }
 
-  /** Null for what is no type or list of types. */
-  plain(type: unknown): Kind | null {
-    return (typeof type === 'string' && this.plainByType[type]) || this.newPlain(type);
+  /** Null if what it has for a type is no name or list of names. */
+  ofPlain(event: PlainEvent): Kind | null {
+    const { type } = event;
+    const kind = (typeof type === 'string' ? this.plainByType[type] : undefined) ?? this.newPlain(type);
+    return this.hasDomains && kind !== null ? this.withDomains(kind, event) : kind;
   }
 
   source(types: readonly string[]): Kind {
@@ -98,8 +101,12 @@ export class KindTable {
   }
 
   private newPlain(type: unknown): Kind | null {
-    const types: unknown[] = Array.isArray(type) ? [...type] : [type ?? []].flat();
-    if (!types.every((name) => typeof name === 'string')) return null;
+    if (type === undefined) {
+      this.untyped ??= this.named('plain', []);
+      return this.untyped;
+    }
+    const types = typesOf(type);
+    if (types === null) return null;
     const kind = this.named('plain', types);
     if (typeof type === 'string') this.plainByType[type] = kind;
     return kind;

@@ -18,6 +18,12 @@ export function plainTime(time: unknown): number {
   return time instanceof Date ? time.getTime() : Number.NaN;
 }
 
+/** Null for what is no name or list of names. */
+export function typesOf(type: unknown): string[] | null {
+  const types: unknown[] = [type ?? []].flat();
+  return types.every((name) => typeof name === 'string') ? types : null;
+}
+
 /** A getter of the object's class counts; what every object inherits does not. */
 export function fieldOf(object: object, field: string): unknown {
   return field in Object.prototype && !Object.hasOwn(object, field) ? undefined : Reflect.get(object, field);

@@ -52,7 +52,7 @@ export function reportOn(rule: RunningRule, strategy: string): RuleReport {
     withoutPartition,
     withoutGroup,
   };
-  const waiting = rule.failure ? 0 : rule.runner.waiting();
+  const waiting = rule.runner.waiting();
   const stoppedAt = detections > 0 || rule.failure ? null : obstacleOf(rule, withoutPartition, waiting);
   return {
     ...facts,

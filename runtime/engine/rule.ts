@@ -7,6 +7,7 @@ import type { Key } from '../../values/key.js';
 import type { Limits } from '../../values/limits.js';
 import type { Value } from '../../values/value.js';
 import type { KnowledgeSource } from '../knowledge/source.js';
+import type { Alarms } from './alarms.js';
 import type { Detection } from './detection.js';
 import { type EventId, Roles } from './entry.js';
 import { LimitError } from './errors.js';
@@ -26,16 +27,28 @@ export interface Surroundings {
   readonly limits: Limits;
   readonly cache: CodeCache;
   readonly clock: { readonly now: number };
+  readonly alarms: Alarms<RunningRule>;
   readonly sharedStates: SharedStates<RunningRule>;
   /** A state smaller than this is not worth sweeping. */
   readonly smallestSweep: number;
   shares(plan: RulePlan): boolean;
   runnerFor(rule: RuleContext): Runner;
-  setAlarm(rule: RunningRule, instant: number): void;
   checkMemory(): void;
   detected(detection: Detection): void;
   make(action: Action, values: readonly Value[], detection: Detection, index: number): void;
 }
+
+const STOPPED: Runner = {
+  phase: 1,
+  accept: () => {},
+  wake: () => {},
+  begin: () => {},
+  collect: () => {},
+  held: () => ({ events: 0, partialMatches: 0 }),
+  waiting: () => 0,
+  save: () => ({ entries: [], data: null }),
+  restore: () => {},
+};
 
 export class RunningRule implements RuleContext {
   readonly code: RuleCode;
@@ -44,7 +57,9 @@ export class RunningRule implements RuleContext {
   readonly firing: Firing;
   readonly latest: LatestEvents | null;
   readonly ordinals: Ordinals | null;
-  readonly runner: Runner;
+  runner: Runner;
+  readonly phase: number;
+  alarm = Number.POSITIVE_INFINITY;
   readonly noRoles = new Roles([]);
   /** By leaf: whether an event of its type has come. */
   readonly typesSeen: boolean[];
@@ -56,6 +71,7 @@ export class RunningRule implements RuleContext {
   events = 0;
   failure: LimitError | null = null;
   private readonly uses: Use<RunningRule>[] = [];
+  private readonly fullBudget: number;
   private budget = 0;
 
   /** `since` is where in the stream the rule began. Rules share state only if they have seen the same events. */
@@ -65,21 +81,23 @@ export class RunningRule implements RuleContext {
     private readonly world: Surroundings,
   ) {
     const holdKeys = (size: number): void => {
-      if (size > world.limits.heldState) throw LimitError.past(plan.name, 'heldState', world.limits);
+      if (size > world.limits.heldState) this.exceed('heldState');
     };
     const vetoes = plan.kind === 'pattern' ? plan.gaps.map(() => 0) : [];
     this.counts = { detections: 0, droppedByOnce: 0, withoutPartition: 0, withoutGroup: 0, vetoes };
     this.clock = world.clock;
+    this.fullBudget = world.limits.candidates;
     this.typesSeen = plan.leaves.map(() => false);
     this.code = ruleCodeFor(plan, world.host, world.knowledge, world.cache);
     this.firing = new Firing(this, world, holdKeys);
     this.latest = plan.latest.length > 0 ? new LatestEvents(plan.latest.length, holdKeys) : null;
     this.ordinals = plan.window?.unit === 'events' ? new Ordinals(holdKeys) : null;
     this.runner = world.runnerFor(this);
+    this.phase = this.runner.phase;
   }
 
   setAlarm(instant: number): void {
-    this.world.setAlarm(this, instant);
+    this.world.alarms.set(this, instant);
   }
 
   fire(scope: Scope, time: number, key: Key, windowEnd: number | null): void {
@@ -88,18 +106,17 @@ export class RunningRule implements RuleContext {
 
   spend(candidates: number): void {
     this.budget -= candidates;
-    if (this.budget < 0) throw LimitError.past(this.plan.name, 'candidates', this.world.limits);
+    if (this.budget < 0) this.exceed('candidates');
   }
 
   resetBudget(): void {
-    this.budget = this.world.limits.candidates;
+    this.budget = this.fullBudget;
   }
 
   hold(size: number): void {
     if (size <= this.world.limits.heldState) return;
     this.runner.collect();
-    if (this.size() > this.world.limits.heldState)
-      throw LimitError.past(this.plan.name, 'heldState', this.world.limits);
+    if (this.size() > this.world.limits.heldState) this.exceed('heldState');
   }
 
   /** Near the limit it sweeps more often, but not so often that sweeping is all it does. */
@@ -162,12 +179,22 @@ export class RunningRule implements RuleContext {
 
   /** The keys that it keeps for `LATEST`, `ONCE` and a counted window. */
   keys(): number {
-    const maps = [...(this.latest?.byClause ?? []), this.ordinals?.counts, this.firing.pauses?.ends];
-    return maps.reduce((sum, map) => sum + (map?.size ?? 0), 0);
+    return this.keyedMaps().reduce((sum, map) => sum + (map?.size ?? 0), 0);
   }
 
+  /** Lets go of all that it holds, so that the other rules have the memory. */
   stop(failure: LimitError): void {
     this.failure = failure;
-    for (const use of this.uses) use.leave();
+    this.runner = STOPPED;
+    for (const use of this.uses.splice(0)) use.leave();
+    for (const map of this.keyedMaps()) map?.clear();
+  }
+
+  private keyedMaps(): (Map<unknown, unknown> | undefined)[] {
+    return [...(this.latest?.byClause ?? []), this.ordinals?.counts, this.firing.pauses?.ends];
+  }
+
+  private exceed(limit: 'candidates' | 'heldState'): never {
+    throw LimitError.past(this.plan.name, limit, this.world.limits);
   }
 }

@@ -1,5 +1,4 @@
 // The running rules together: dispatch, made events and the clock. It takes events that are in order already.
-import TinyQueue from 'tinyqueue';
 import type { Needs } from '../../compiler/analysis/needs.js';
 import { orderRules } from '../../compiler/analysis/order.js';
 import type { CodeCache } from '../../compiler/emit/code.js';
@@ -9,6 +8,7 @@ import type { Limits } from '../../values/limits.js';
 import type { Value } from '../../values/value.js';
 import type { KnowledgeSource } from '../knowledge/source.js';
 import type { Access } from './access.js';
+import { Alarms } from './alarms.js';
 import type { Detection } from './detection.js';
 import type { EventId } from './entry.js';
 import { LimitError } from './errors.js';
@@ -38,21 +38,11 @@ export interface Blueprint {
   runnerFor(rule: RuleContext): Runner;
 }
 
-interface Alarm {
-  readonly instant: number;
-  readonly phase: number;
-  readonly rule: RunningRule;
-}
-
 /** All rules together may keep this much that is of no use, to sweep less often; each may keep the least. */
 const SLACK = { total: 8192, least: 64 };
 const EVENTS_BETWEEN_MEMORY_CHECKS = 1 << 14;
 /** A rule that holds less than this is not what fills the memory. */
 const SMALLEST_CULPRIT = 10_000;
-
-function byDueness(a: Alarm, b: Alarm): number {
-  return a.instant - b.instant || a.phase - b.phase || a.rule.order - b.rule.order;
-}
 
 export class Rulebook implements Surroundings {
   readonly host: Host;
@@ -65,13 +55,11 @@ export class Rulebook implements Surroundings {
   /** In rule order. */
   readonly rules: RunningRule[];
   kinds: KindTable;
-  /** The next instant at which something may be due. */
-  nextDue = Number.POSITIVE_INFINITY;
+  readonly alarms = new Alarms<RunningRule>();
   /** The place in the stream of the next event, made or not. */
   seq = 0;
   /** Set once a rule has failed with no one to tell. */
   failure: unknown = null;
-  private alarms = new TinyQueue<Alarm>([], byDueness);
   private readonly madeEvents = new Queue<{ readonly action: Action; readonly event: Made }>();
   private readonly rulesByPlan: ReadonlyMap<RulePlan, RunningRule>;
   private schemaVersion = Number.NaN;
@@ -94,9 +82,13 @@ export class Rulebook implements Surroundings {
     this.rewire(this.rules.map((rule) => rule.plan));
   }
 
-  /** Call before each event if there is knowledge: a new schema changes who sees what, and the order of rules. */
+  isBehindSchema(): boolean {
+    return this.knowledge !== null && this.knowledge.schemaVersion !== this.schemaVersion;
+  }
+
+  /** A new schema changes who sees what, and the order of rules. */
   followSchema(): void {
-    if (this.knowledge?.schemaVersion !== this.schemaVersion) this.rewire(this.inRuleOrder());
+    this.rewire(this.inRuleOrder());
   }
 
   deliver(kind: Kind, data: object, id: EventId, time: number): void {
@@ -106,22 +98,23 @@ export class Rulebook implements Surroundings {
     if ((this.seq & (EVENTS_BETWEEN_MEMORY_CHECKS - 1)) === 0) this.checkMemory();
   }
 
-  /** Handles all that is due at `nextDue`. */
+  /** Handles all that is due at the alarms' next instant. */
   handleInstant(): void {
-    const instant = this.nextDue;
-    this.clock.now = instant - 1;
-    while (this.nextDue === instant && this.alarms.peek()?.phase === 0) {
-      this.ring();
+    const { alarms, clock } = this;
+    const instant = alarms.due;
+    for (let rule = alarms.take(instant, 0); rule !== undefined; rule = alarms.take(instant, 0)) {
+      clock.now = instant - 1;
+      this.wake(rule);
       this.deliverMade();
     }
-    this.clock.now = instant;
-    while (this.nextDue === instant) this.ring();
-    this.deliverMade();
+    clock.now = instant;
+    for (let rule = alarms.take(instant, 1); rule !== undefined; rule = alarms.take(instant, 1)) this.wake(rule);
+    if (this.madeEvents.size > 0) this.deliverMade();
   }
 
   /** Drops all that cannot matter any more. */
   collect(): void {
-    for (const rule of this.rules) if (!rule.failure) rule.runner.collect();
+    for (const rule of this.rules) rule.runner.collect();
   }
 
   shares(plan: RulePlan): boolean {
@@ -130,11 +123,6 @@ export class Rulebook implements Surroundings {
 
   runnerFor(rule: RuleContext): Runner {
     return this.blueprint.runnerFor(rule);
-  }
-
-  setAlarm(rule: RunningRule, instant: number): void {
-    this.alarms.push({ instant, phase: rule.runner.phase, rule });
-    if (instant < this.nextDue) this.nextDue = instant;
   }
 
   detected(detection: Detection): void {
@@ -151,19 +139,16 @@ export class Rulebook implements Surroundings {
     if (this.seq - this.memoryCheckedAt < EVENTS_BETWEEN_MEMORY_CHECKS / 16) return;
     this.memoryCheckedAt = this.seq;
     if (!isMemoryShort()) return;
-    const sizes = this.rules.map((rule) => ({ rule, size: rule.failure ? 0 : rule.size() + rule.keys() }));
+    const sizes = this.rules.map((rule) => ({ rule, size: rule.size() + rule.keys() }));
     const [{ rule, size }] = sizes.sort((a, b) => b.size - a.size);
     const total = sizes.reduce((sum, other) => sum + other.size, 0);
     if (total >= SMALLEST_CULPRIT) this.fail(rule, LimitError.outOfMemory(rule.plan.name, size));
   }
 
-  private ring(): void {
-    const { rule, instant } = this.alarms.pop() as Alarm;
-    this.nextDue = this.alarms.peek()?.instant ?? Number.POSITIVE_INFINITY;
-    if (rule.failure) return;
+  private wake(rule: RunningRule): void {
     try {
       rule.resetBudget();
-      rule.runner.wake(instant);
+      rule.runner.wake(rule.alarm);
     } catch (error) {
       this.fail(rule, error);
     }
@@ -210,7 +195,7 @@ export class Rulebook implements Surroundings {
     this.schemaVersion = this.knowledge?.schemaVersion ?? 0;
     for (const [place, plan] of order.entries()) (this.rulesByPlan.get(plan) as RunningRule).order = place;
     this.rules.sort((a, b) => a.order - b.order);
-    this.alarms = new TinyQueue(this.alarms.data, byDueness);
+    this.alarms.reorder();
     this.kinds = this.newKinds();
   }
 

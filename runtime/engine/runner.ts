@@ -3,7 +3,7 @@ import type { RuleEmitter } from '../../compiler/emit/rule-emitter.js';
 import type { Check, Expr, RulePlan } from '../../compiler/plan.js';
 import type { Key } from '../../values/key.js';
 import type { Value } from '../../values/value.js';
-import type { Bound, Entry } from './entry.js';
+import type { Bound, Entry, Roles } from './entry.js';
 
 /** What checks and actions read. Functions do not keep it, so one object serves many calls. */
 export interface Scope {
@@ -96,6 +96,8 @@ export interface SavedRunner {
   readonly data: SavedData;
 }
 
+export type Step = (entry: Entry) => void;
+
 export interface Runner {
   /** At one instant, aggregate windows close (0) before deadlines and silences fire (1). */
   readonly phase: 0 | 1;
@@ -104,6 +106,8 @@ export interface Runner {
    * those that its filter refused, with no roles.
    */
   accept(entry: Entry): void;
+  /** What `accept` does for an entry with these roles, for generated code to call without asking each time. */
+  stepsFor?(roles: Roles): readonly Step[];
   wake(instant: number): void;
   /** The stream starts, as far as this rule is concerned. */
   begin(time: number): void;

@@ -25,6 +25,8 @@ export class Sequencer {
   settled = Number.NEGATIVE_INFINITY;
   hasBegun = false;
   isBusy = false;
+  /** Whether a callback has pushed an event or moved the clock. */
+  private isAsked = false;
   /** How far a callback has asked the clock to run. */
   private requested = Number.NEGATIVE_INFINITY;
 
@@ -38,9 +40,9 @@ export class Sequencer {
     return this.hasBegun || this.isBusy ? this.settled : Math.floor(this.latest - this.maxDelay);
   }
 
-  /** Whether an event can go to the rules at once, so that it need not be copied. */
-  get isClear(): boolean {
-    return this.maxDelay === 0 && !this.isBusy && this.waiting.length === 0;
+  /** Whether an event of this time can go to the rules at once, so that it need not be copied. */
+  admits(time: number): boolean {
+    return time >= this.settled && this.hasBegun && this.maxDelay === 0 && !this.isBusy && this.waiting.length === 0;
   }
 
   pass(kind: Kind, data: object, id: EventId, time: number): void {
@@ -49,19 +51,28 @@ export class Sequencer {
     this.latest = time;
     this.isBusy = true;
     try {
-      let current = kind;
-      if (time >= book.nextDue || !this.hasBegun) {
-        const { kinds } = book;
-        this.runUntil(time, true);
-        if (book.kinds !== kinds) current = book.kinds.again(kind);
-      }
+      const current = time >= book.alarms.due ? this.runUpTo(time, kind) : kind;
       this.settled = time;
       book.deliver(current, data, id, time);
-      if (this.waiting.length > 0 || this.requested > time) this.catchUp();
+      if (this.isAsked) this.catchUp();
     } finally {
       this.isBusy = false;
     }
     if (book.host.errors !== null) book.host.throwDeferred();
+  }
+
+  /** Handles what is due before an event, and returns its kind, which a rule's failure meanwhile would replace. */
+  private runUpTo(time: number, kind: Kind): Kind {
+    const { book } = this;
+    const { kinds } = book;
+    while (book.alarms.due <= time && !this.isAsked) this.handleInstant();
+    if (this.isAsked) this.runUntil(time, true);
+    return book.kinds === kinds ? kind : book.kinds.again(kind);
+  }
+
+  private handleInstant(): void {
+    this.settled = this.book.alarms.due;
+    this.book.handleInstant();
   }
 
   hold(event: SourceEvent): void {
@@ -77,6 +88,7 @@ export class Sequencer {
   }
 
   private run(): void {
+    this.isAsked = true;
     if (this.isBusy) return;
     this.isBusy = true;
     try {
@@ -98,6 +110,7 @@ export class Sequencer {
       reached = goal;
     }
     this.requested = Number.NEGATIVE_INFINITY;
+    this.isAsked = false;
   }
 
   private goal(): number {
@@ -112,10 +125,8 @@ export class Sequencer {
       const isReady = next !== undefined && next.time <= limit;
       const until = Math.floor(isReady ? next.time : limit);
       if (!this.hasBegun && (isReady || begins) && Number.isFinite(until)) this.begin(until);
-      if (book.nextDue <= until && Number.isFinite(book.nextDue)) {
-        this.settled = book.nextDue;
-        book.handleInstant();
-      } else if (isReady) {
+      if (book.alarms.due <= until && Number.isFinite(book.alarms.due)) this.handleInstant();
+      else if (isReady) {
         waiting.pop();
         this.settled = until;
         book.deliver(book.kinds.source(next.event.types), next.event, next.event.id, until);

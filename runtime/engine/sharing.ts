@@ -44,14 +44,15 @@ export function likenessOf(plan: RulePlan, layout: Layout, leaf: number): string
 }
 
 export class SharedStates<Owner> {
-  private readonly byLikeness = new Map<string, Use<Owner>>();
+  /** By likeness, the users of each state. */
+  private readonly users = new Map<string, Use<Owner>[]>();
   private count = 0;
 
   use(likeness: string | null, owner: Owner, leaf: number, alsoWanted: boolean, create: () => unknown): Use<Owner> {
-    const known = likeness === null ? undefined : this.byLikeness.get(likeness);
+    const known = likeness === null ? undefined : this.users.get(likeness)?.[0];
     if (known) return new Use(known.id, known.state, owner, leaf, alsoWanted, known.users);
     const use = new Use(this.count++, create(), owner, leaf, alsoWanted, []);
-    if (likeness !== null) this.byLikeness.set(likeness, use);
+    if (likeness !== null) this.users.set(likeness, use.users);
     return use;
   }
 }

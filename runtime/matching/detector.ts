@@ -2,8 +2,8 @@
 import type { CommonKey } from '../../compiler/analysis/keys.js';
 import type { Edge } from '../../compiler/analysis/triggers.js';
 import type { Gap, PatternPlan } from '../../compiler/plan.js';
-import type { Entry } from '../engine/entry.js';
-import type { Held, RuleContext } from '../engine/runner.js';
+import type { Entry, Roles } from '../engine/entry.js';
+import type { Held, RuleContext, Step } from '../engine/runner.js';
 import type { IsExpired } from './buffer.js';
 import type { Fit } from './fit.js';
 import type { GapWatch } from './gaps.js';
@@ -26,6 +26,11 @@ export interface Expiry {
   ofGap(gap: Gap): IsExpired;
 }
 
+export interface DetectorSteps {
+  readonly adding: readonly Step[];
+  readonly searching: readonly Step[];
+}
+
 export interface Detector {
   /** Takes each event once, before any search for it. It fires nothing, so saved events can be replayed through it. */
   add(entry: Entry): void;
@@ -34,6 +39,8 @@ export interface Detector {
    * (`demandOf`). For a deadline, later events have been added by then.
    */
   search(anchor: Entry, edge: Edge): void;
+  /** What `add`, and `search` from the last event, do for these roles. A detector may offer it to be called faster. */
+  stepsFor?(roles: Roles): DetectorSteps;
   /** Drops what has expired, been consumed or otherwise cannot matter. Called each time the state has doubled. */
   sweep(expiry: Expiry): void;
   held(): Held;

@@ -5,7 +5,7 @@ import { slotsOf } from '../../compiler/analysis/walk.js';
 import type { Gap, Negation, Pattern, PatternPlan } from '../../compiler/plan.js';
 import type { Key } from '../../values/key.js';
 import type { Bound, Entry } from '../engine/entry.js';
-import type { RuleContext, Scope } from '../engine/runner.js';
+import type { RuleContext, Scope, Step } from '../engine/runner.js';
 import { EventBuffer, type IsExpired, isUnconsumed } from './buffer.js';
 import type { Fit } from './fit.js';
 import type { Lane } from './lane.js';
@@ -82,12 +82,11 @@ export class GapWatch {
     this.inner = gap.kind === 'not' && !isSingle ? this.innerSearch(gap, checks) : null;
   }
 
-  add(entry: Entry, leaf: number): void {
-    for (const source of this.sources) {
-      if (source.leaf !== leaf) continue;
-      if (this.keepsLastOnly) source.buffer.replace(entry);
-      else source.buffer.add(entry);
-    }
+  /** What takes an event of this leaf: nothing, unless the leaf is the gap's. */
+  stepsFor(leaf: number): Step[] {
+    return this.sources
+      .filter((source) => source.leaf === leaf)
+      .map(({ buffer }) => (this.keepsLastOnly ? (entry) => buffer.replace(entry) : (entry) => buffer.add(entry)));
   }
 
   /** Whether the match passes. A collector leaves its events in the scope. */

@@ -4,28 +4,22 @@ import { type Triggers, triggersOf } from '../../compiler/analysis/triggers.js';
 import type { Gap, PatternPlan } from '../../compiler/plan.js';
 import type { Key } from '../../values/key.js';
 import { combineEntries } from '../engine/columns.js';
-import type { Entry } from '../engine/entry.js';
+import type { Entry, Roles } from '../engine/entry.js';
 import { Queue } from '../engine/queue.js';
-import type { Held, RuleContext, Runner, SavedRunner, Scope } from '../engine/runner.js';
+import type { Held, RuleContext, Runner, SavedRunner, Scope, Step } from '../engine/runner.js';
 import type { IsExpired } from './buffer.js';
 import { bySeq } from './candidate.js';
-import type { Detector, DetectorKind, Expiry } from './detector.js';
+import type { Detector, DetectorKind, DetectorSteps, Expiry } from './detector.js';
 import { Fit } from './fit.js';
 import { GapWatch, type MatchKey } from './gaps.js';
 import { Selection } from './selection.js';
-
-/** What an event in a leaf sets off. */
-const ON_ARRIVAL = 1;
-const ON_DEADLINE = 2;
-const IN_GAP = 4;
 
 export class PatternRunner implements Runner {
   readonly phase = 1;
   private readonly fit: Fit;
   private readonly triggers: Triggers;
-  private readonly duties: readonly number[];
   private readonly watches: readonly (GapWatch | null)[];
-  private readonly watchByLeaf: readonly (GapWatch | null)[];
+  private readonly stepsByRoles: (readonly Step[])[] = [];
   private readonly selection: Selection;
   private readonly detector: Detector;
   /** Time only grows, so deadlines fall due in the order of their events. */
@@ -46,12 +40,6 @@ export class PatternRunner implements Runner {
     this.watches = plan.gaps.map((_, gap) =>
       ownGaps.includes(gap) ? null : new GapWatch(rule, gap, key, fit, matchKeyOf),
     );
-    this.watchByLeaf = plan.leaves.map(({ gap }) => (gap === null ? null : this.watches[gap]));
-    this.duties = plan.leaves.map(({ slots }, leaf) => {
-      const arrival = slots.some((slot) => this.triggers.onArrival.includes(slot)) ? ON_ARRIVAL : 0;
-      const deadline = slots.some((slot) => this.triggers.onDeadline.includes(slot)) ? ON_DEADLINE : 0;
-      return arrival | deadline | (this.watchByLeaf[leaf] ? IN_GAP : 0);
-    });
     this.selection = new Selection(rule, this.watches);
     const grow = (amount: number): void => {
       this.roomUntilSweep -= amount;
@@ -60,17 +48,23 @@ export class PatternRunner implements Runner {
   }
 
   accept(entry: Entry): void {
-    const duties = this.dutiesOf(entry);
-    this.detector.add(entry);
-    if (duties & ON_ARRIVAL) {
-      this.selection.isDeadline = false;
-      this.detector.search(entry, 'last');
-      this.selection.finish(entry.time);
-    }
-    if (duties & ON_DEADLINE) this.wait(entry);
-    // Only now, since a gap that keeps just its last event must not lose that to the trigger.
-    if (duties & IN_GAP) this.watch(entry);
-    if (--this.roomUntilSweep < 0) this.sweep();
+    const { roles } = entry;
+    this.stepsByRoles[roles.index] ??= this.stepsFor(roles);
+    const steps = this.stepsByRoles[roles.index];
+    for (let i = 0; i < steps.length; i++) steps[i](entry);
+  }
+
+  stepsFor(roles: Roles): readonly Step[] {
+    const { selection } = this;
+    const { adding, searching } = this.detectorSteps(roles);
+    const firing = this.hasSlotIn(roles, this.triggers.onArrival)
+      ? [...searching, (entry: Entry) => selection.finish(entry.time)]
+      : [];
+    const waiting = this.hasSlotIn(roles, this.triggers.onDeadline) ? [(entry: Entry) => this.wait(entry)] : [];
+    // After firing, since a gap that keeps just its last event must not lose that to the trigger.
+    const watching = this.watchingSteps(roles);
+    const isKept = adding.length + waiting.length + watching.length > 0;
+    return [...adding, ...firing, ...waiting, ...watching, ...(isKept ? [() => this.sweepIfDue()] : [])];
   }
 
   wake(instant: number): void {
@@ -80,7 +74,7 @@ export class PatternRunner implements Runner {
       const deadline = this.deadlineOf(anchor);
       if (deadline > instant) {
         this.rule.setAlarm(deadline);
-        return;
+        break;
       }
       anchors.shift();
       if (anchor.consumed) continue;
@@ -88,6 +82,7 @@ export class PatternRunner implements Runner {
       this.detector.search(anchor, this.triggers.deadlineEdge);
       selection.finish(instant);
     }
+    selection.isDeadline = false;
   }
 
   begin(): void {}
@@ -125,7 +120,8 @@ export class PatternRunner implements Runner {
       for (const entry of buffer.entries()) keep(entry, leaf);
     }
     for (const anchor of this.anchors) {
-      for (const leaf of anchor.roles.leaves) if (this.duties[leaf] & ON_DEADLINE) keep(anchor, leaf);
+      for (const leaf of anchor.roles.leaves)
+        if (this.hasSlotIn({ leaves: [leaf] }, this.triggers.onDeadline)) keep(anchor, leaf);
     }
     const { layout } = this.rule.code.emitter;
     return { entries: [...kept.values()].map((byLeaf) => combineEntries(layout, byLeaf)).sort(bySeq), data: null };
@@ -133,18 +129,26 @@ export class PatternRunner implements Runner {
 
   restore({ entries }: SavedRunner): void {
     for (const entry of entries) {
-      const duties = this.dutiesOf(entry);
       this.rule.resetBudget();
       this.detector.add(entry);
-      if (duties & ON_DEADLINE && this.deadlineOf(entry) > this.rule.clock.now) this.wait(entry);
-      if (duties & IN_GAP) this.watch(entry);
+      const waits = this.hasSlotIn(entry.roles, this.triggers.onDeadline);
+      if (waits && this.deadlineOf(entry) > this.rule.clock.now) this.wait(entry);
+      for (const watch of this.watchingSteps(entry.roles)) watch(entry);
     }
   }
 
-  private dutiesOf({ roles: { leaves } }: Entry): number {
-    let duties = 0;
-    for (let i = 0; i < leaves.length; i++) duties |= this.duties[leaves[i]];
-    return duties;
+  private hasSlotIn({ leaves }: Pick<Roles, 'leaves'>, slots: readonly number[]): boolean {
+    return slots.some((slot) => leaves.includes(this.rule.plan.slots[slot].leaf));
+  }
+
+  private detectorSteps(roles: Roles): DetectorSteps {
+    const { detector } = this;
+    if (detector.stepsFor) return detector.stepsFor(roles);
+    return { adding: [(entry) => detector.add(entry)], searching: [(entry) => detector.search(entry, 'last')] };
+  }
+
+  private watchingSteps({ leaves }: Roles): Step[] {
+    return this.watches.flatMap((watch) => leaves.flatMap((leaf) => watch?.stepsFor(leaf) ?? []));
   }
 
   private wait(anchor: Entry): void {
@@ -152,14 +156,13 @@ export class PatternRunner implements Runner {
     this.anchors.push(anchor);
   }
 
-  private watch(entry: Entry): void {
-    const { leaves } = entry.roles;
-    for (let i = 0; i < leaves.length; i++) this.watchByLeaf[leaves[i]]?.add(entry, leaves[i]);
-  }
-
   private deadlineOf(anchor: Entry): number {
     const { wait } = this.triggers;
     return wait === null ? this.fit.expiry(anchor.time) : anchor.time + wait;
+  }
+
+  private sweepIfDue(): void {
+    if (--this.roomUntilSweep < 0) this.sweep();
   }
 
   private sweep(): void {

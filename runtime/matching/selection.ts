@@ -72,7 +72,10 @@ export class Selection {
 
   /** Fires what the mode picks from the offers since the last call, and consumes. */
   finish(time: number): void {
-    if (this.candidates.length === 0) return;
+    if (this.candidates.length > 0) this.fire(time);
+  }
+
+  private fire(time: number): void {
     const { candidates } = this;
     this.candidates = [];
     if (!isSorted(candidates)) candidates.sort(oldestFirst);

@@ -3,10 +3,10 @@ import { readsRuleState } from '../../../compiler/analysis/guards.js';
 import { consumes, type Edge, triggersOf } from '../../../compiler/analysis/triggers.js';
 import { eventRefsOf, signatureOf } from '../../../compiler/analysis/walk.js';
 import { type Chain, type Store, type Tree, treeOf } from '../../../compiler/strategies/tree.js';
-import type { Entry } from '../../engine/entry.js';
-import type { Held, Shared } from '../../engine/runner.js';
+import type { Entry, Roles } from '../../engine/entry.js';
+import type { Held, Shared, Step } from '../../engine/runner.js';
 import { EventBuffer, isUnconsumed } from '../../matching/buffer.js';
-import type { Detector, DetectorContext, DetectorKind, Expiry } from '../../matching/detector.js';
+import type { Detector, DetectorContext, DetectorKind, DetectorSteps, Expiry } from '../../matching/detector.js';
 import { Pruner } from './pruner.js';
 import { type Puller, pullerFor, witnessFor } from './pullers.js';
 
@@ -19,11 +19,17 @@ export function treeDetector(options: TreeOptions): DetectorKind {
   return { create: (context) => new TreeDetector(context, options) };
 }
 
+function adderFor(store: Shared<EventBuffer>, witness: Puller | null): Step {
+  const buffer = store.state;
+  return (entry) => {
+    if (store.feeds && (witness === null || witness(entry))) buffer.add(entry);
+  };
+}
+
 class TreeDetector implements Detector {
   private readonly tree: Tree;
   private readonly stores: Shared<EventBuffer>[] = [];
-  private readonly storesByLeaf: Shared<EventBuffer>[][];
-  private readonly witnesses: readonly (Puller | null)[];
+  private readonly adders: readonly Step[][];
   private readonly pullers: Readonly<Record<Edge, Puller[][]>>;
   private readonly pruner: Pruner | null;
 
@@ -36,7 +42,7 @@ class TreeDetector implements Detector {
     this.tree = tree;
     this.pruner = options.pruning ? Pruner.of(context, tree) : null;
     // From left to right, as a witness's stores are part of what makes two leaves equal.
-    this.storesByLeaf = plan.leaves.map((_, leaf) =>
+    const storesByLeaf = plan.leaves.map((_, leaf) =>
       tree.stores.flatMap((store, index) => {
         if (store.leaf !== leaf) return [];
         this.stores[index] = this.open(store);
@@ -44,7 +50,10 @@ class TreeDetector implements Detector {
       }),
     );
     const buffers = this.stores.map(({ state }) => state);
-    this.witnesses = tree.witnesses.map((chain) => chain && witnessFor(context, chain, buffers));
+    this.adders = tree.witnesses.map((chain, leaf) => {
+      const witness = chain && witnessFor(context, chain, buffers);
+      return storesByLeaf[leaf].map((store) => adderFor(store, witness));
+    });
     this.pullers = { first: plan.leaves.map(() => []), last: plan.leaves.map(() => []) };
     for (const search of tree.searches) {
       this.pullers[search.edge][plan.slots[search.anchor].leaf].push(pullerFor(context, tree, search, buffers));
@@ -52,13 +61,14 @@ class TreeDetector implements Detector {
   }
 
   add(entry: Entry): void {
-    const { leaves } = entry.roles;
-    for (let i = 0; i < leaves.length; i++) {
-      const stores = this.storesByLeaf[leaves[i]];
-      const witness = this.witnesses[leaves[i]];
-      if (witness !== null && !witness(entry)) continue;
-      for (let j = 0; j < stores.length; j++) if (stores[j].feeds) stores[j].state.add(entry);
-    }
+    for (const step of this.stepsFor(entry.roles).adding) step(entry);
+  }
+
+  stepsFor({ leaves }: Roles): DetectorSteps {
+    return {
+      adding: leaves.flatMap((leaf) => this.adders[leaf]),
+      searching: leaves.flatMap((leaf) => this.pullers.last[leaf]),
+    };
   }
 
   search(anchor: Entry, edge: Edge): void {

@@ -1,0 +1,48 @@
+import TinyQueue from 'tinyqueue';
+
+export interface Sleeper {
+  /** The instant of its one alarm. */
+  alarm: number;
+  readonly phase: number;
+  readonly order: number;
+}
+
+function byDueness(a: Sleeper, b: Sleeper): number {
+  return a.alarm - b.alarm || a.phase - b.phase || a.order - b.order;
+}
+
+/** The rules that wait for an instant. The first stays out of the heap, as one busy rule is often first again. */
+export class Alarms<Rule extends Sleeper> {
+  /** The next instant at which something may be due. */
+  due = Number.POSITIVE_INFINITY;
+  private first: Rule | undefined = undefined;
+  private others = new TinyQueue<Rule>([], byDueness);
+
+  set(rule: Rule, instant: number): void {
+    rule.alarm = instant;
+    if (instant >= this.due) this.others.push(rule);
+    else {
+      if (this.first !== undefined) this.others.push(this.first);
+      this.first = rule;
+      this.due = instant;
+    }
+  }
+
+  /** Takes the first rule whose alarm is at this instant and in this phase, if there is one. */
+  take(instant: number, phase: number): Rule | undefined {
+    if (this.due !== instant) return undefined;
+    const { first, others } = this;
+    const other = others.length > 0 ? others.peek() : undefined;
+    const rule = first !== undefined && (other === undefined || byDueness(first, other) < 0) ? first : (other as Rule);
+    if (rule.phase !== phase) return undefined;
+    if (rule === first) this.first = undefined;
+    else others.pop();
+    this.due = (this.first ?? (others.length > 0 ? others.peek() : undefined))?.alarm ?? Number.POSITIVE_INFINITY;
+    return rule;
+  }
+
+  /** Call when the order of rules has changed. */
+  reorder(): void {
+    this.others = new TinyQueue(this.others.data, byDueness);
+  }
+}
