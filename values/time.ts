@@ -5,6 +5,7 @@ export const DAY_MS = 24 * HOUR_MS;
 /** The furthest from the epoch that a `Date` reaches. */
 export const MAX_MS = 8.64e15;
 
+const PAIRS = Array.from({ length: 100 }, (_, number) => String(number).padStart(2, '0'));
 const DAYS_IN_MONTH = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 const ISO = new RegExp(
   String.raw`^(\d{4}|[+-]\d{6})(-?)(\d\d)\2(\d\d)` +
@@ -18,8 +19,16 @@ export function timeAt(ms: number): Time | null {
   return Math.abs(ms) <= MAX_MS ? new Time(Math.floor(ms)) : null;
 }
 
+/** Every detection has a time, and `toISOString` takes several times as long as this. */
 export function isoText(ms: number): string {
-  return new Date(Math.floor(ms)).toISOString();
+  const date = new Date(Math.floor(ms));
+  const year = date.getUTCFullYear();
+  if (!(year >= 1000 && year <= 9999)) return date.toISOString();
+  const clock = date.getTime() - Math.floor(date.getTime() / DAY_MS) * DAY_MS;
+  const pair = (number: number): string => PAIRS[Math.floor(number)];
+  const seconds = `${pair((clock / 1000) % 60)}.${pair((clock % 1000) / 10)}${clock % 10}`;
+  const day = `${year}-${pair(date.getUTCMonth() + 1)}-${pair(date.getUTCDate())}`;
+  return `${day}T${pair(clock / HOUR_MS)}:${pair((clock / 60_000) % 60)}:${seconds}Z`;
 }
 
 /** Epoch milliseconds of ISO 8601 text, with finer digits as a fraction. Without a zone it is UTC. */

@@ -87,7 +87,7 @@ export function detectionId(rule: string, time: number, key: Key, last: Entry | 
     high = scramble(high ^ unit);
     low = scramble(low + high + unit);
   }
-  return `${time < 0 ? '_' : ''}${Math.abs(time).toString(36)}-${digits(high)}${digits(low)}`;
+  return `${time < 0 ? '_' : ''}${base36(Math.abs(time), 1)}-${base36(high >>> 0, 7)}${base36(low >>> 0, 7)}`;
 }
 
 function scramble(word: number): number {
@@ -95,6 +95,13 @@ function scramble(word: number): number {
   return Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);
 }
 
-function digits(word: number): string {
-  return (word >>> 0).toString(36).padStart(7, '0');
+/** `toString(36)` is slow for all but small integers. */
+function base36(number: number, leastDigits: number): string {
+  let text = '';
+  for (let rest = number; rest >= 1 || text.length < leastDigits; ) {
+    const next = Math.floor(rest / 36);
+    text = '0123456789abcdefghijklmnopqrstuvwxyz'[rest - next * 36] + text;
+    rest = next;
+  }
+  return text;
 }

@@ -80,18 +80,26 @@ export class Detection implements DetectionJson {
   }
 
   get events(): string[] | undefined {
-    return this.#idsOf(this.#plan.leaves.map((_, leaf) => leaf));
+    const leaves = this.#plan.leaves.map((_, leaf) => leaf);
+    return this.#match ? eventsOfLeaves(this.#plan, this.#match, leaves).map(idOf) : undefined;
   }
 
   get bindings(): Record<string, string[]> | undefined {
     const match = this.#match;
     if (!match) return undefined;
-    const leavesByAlias = new Map<string, number[]>();
-    for (const [leaf, { alias }] of this.#plan.leaves.entries()) {
-      if (alias === null || !eventsOfLeaf(this.#plan, match, leaf)) continue;
-      leavesByAlias.set(alias, [...(leavesByAlias.get(alias) ?? []), leaf]);
+    const { leaves } = this.#plan;
+    const bindings: Record<string, string[]> = {};
+    for (let leaf = 0; leaf < leaves.length; leaf++) {
+      const { alias } = leaves[leaf];
+      let entries = alias === null ? null : eventsOfLeaf(this.#plan, match, leaf);
+      if (alias === null || entries === null) continue;
+      if (Object.hasOwn(bindings, alias)) {
+        const namesakes = leaves.flatMap((other, index) => (other.alias === alias ? index : []));
+        entries = eventsOfLeaves(this.#plan, match, namesakes);
+      }
+      setField(bindings, alias, entries.map(idOf));
     }
-    return Object.fromEntries(Array.from(leavesByAlias, ([alias, leaves]) => [alias, this.#idsOf(leaves) ?? []]));
+    return bindings;
   }
 
   get window(): DetectionJson['window'] {
@@ -125,10 +133,6 @@ export class Detection implements DetectionJson {
   [Symbol.for('nodejs.util.inspect.custom')](): DetectionJson {
     return this.toJSON();
   }
-
-  #idsOf(leaves: readonly number[]): string[] | undefined {
-    return this.#match ? eventsOfLeaves(this.#plan, this.#match, leaves).map((entry) => idText(entry.id)) : undefined;
-  }
 }
 
 /** An IRI, so that the event has the same id when it is written as RDF. */
@@ -141,6 +145,20 @@ function presentValues(action: Action, values: readonly Value[]): MadeEvent['val
 }
 
 export function actionValues(action: Action, values: readonly Value[]): ActionValues {
-  const entries = presentValues(action, values).map(({ property, value }) => [property.text, jsonOf(value)]);
-  return Object.fromEntries(entries);
+  const fields: ActionValues = {};
+  for (let index = 0; index < values.length; index++) {
+    const value = jsonOf(values[index]);
+    if (value !== null) setField(fields, action.values[index].property.text, value);
+  }
+  return fields;
+}
+
+function idOf(entry: Entry): string {
+  return idText(entry.id);
+}
+
+/** Far faster than `Object.fromEntries`, and as safe for a field called `__proto__`. */
+function setField<Field>(object: Record<string, Field>, name: string, value: Field): void {
+  if (name !== '__proto__') object[name] = value;
+  else Object.defineProperty(object, name, { value, enumerable: true, writable: true, configurable: true });
 }

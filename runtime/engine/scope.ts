@@ -26,8 +26,10 @@ export function eventsOfLeaf(plan: RulePlan, scope: Bindings, leaf: number): rea
 /** In stream order, each once. Only `cumulative` binds an alias in two `OR` branches at once. */
 export function eventsOfLeaves(plan: RulePlan, scope: Bindings, leaves: readonly number[]): readonly Entry[] {
   if (leaves.length === 1) return eventsOfLeaf(plan, scope, leaves[0]) ?? [];
-  const all = leaves.flatMap((leaf) => eventsOfLeaf(plan, scope, leaf) ?? []).sort((a, b) => a.seq - b.seq);
-  return all.filter((entry, i) => entry.seq !== all[i - 1]?.seq);
+  const all: Entry[] = [];
+  for (const leaf of leaves) for (const entry of eventsOfLeaf(plan, scope, leaf) ?? []) all.push(entry);
+  if (all.every((entry, i) => i === 0 || all[i - 1].seq < entry.seq)) return all;
+  return all.sort((a, b) => a.seq - b.seq).filter((entry, i) => i === 0 || entry.seq !== all[i - 1].seq);
 }
 
 /** The last event in a slot of the match, or a group's last; null for a silence. */

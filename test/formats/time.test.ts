@@ -1,5 +1,7 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TimeReader } from '../../formats/time.js';
+import { isoText } from '../../values/time.js';
 
 const timeOf = (value: unknown, options = {}) => new TimeReader({ file: 'in', ...options }).read(value, 4);
 
@@ -44,4 +46,12 @@ test('a later time in another unit costs only its event, and a count from zero m
   };
   expect(after(1.7e12)).toMatchObject({ cause: 'bad-time' });
   expect(after(0)).toBe(1.7e9);
+});
+
+test('times are written as Date writes them', () => {
+  const anyTime = fc.oneof(fc.integer({ min: -4e13, max: 3e14 }), fc.integer({ min: -8.64e15, max: 8.64e15 }));
+  fc.assert(
+    fc.property(anyTime, (ms) => isoText(ms) === new Date(ms).toISOString()),
+    { seed: 1, numRuns: 20_000 },
+  );
 });
