@@ -7,12 +7,13 @@ export class FutureGuard implements EventSink {
     private readonly sink: EventSink,
     /** The latest time that the stream has reached, if it has begun. */
     private latest?: number,
+    private readonly machineTime: () => number = Date.now,
   ) {}
 
   event(event: InputEvent): void {
     const { time } = event;
     const latest = this.latest ?? time;
-    if (time > latest + DAY_MS && time > Date.now() + DAY_MS) {
+    if (time > latest + DAY_MS && time > this.machineTime() + DAY_MS) {
       const stamp = isoText(time);
       const message = `its time ${stamp} is more than a day past both the event before it and this machine's clock`;
       this.sink.reject(rejectionOf(event, new Fault('far-future', message)));

@@ -5,7 +5,7 @@ import { harmless, type Paint } from '../terminal.js';
 const IDS_SHOWN = 4;
 
 /** A detection for people: a line with its time, rule and events, and one for each action. */
-export function pretty(detection: Detection, paint: Paint): string {
+export function pretty(detection: Pick<Detection, 'toJSON'>, paint: Paint): string {
   const { time, rule, events = [], bindings = {}, window, actions } = detection.toJSON();
   const aliased = Object.entries(bindings).map(([alias, ids]) => `${alias}: ${listed(ids)}`);
   const bound = new Set(Object.values(bindings).flat());

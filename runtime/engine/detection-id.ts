@@ -90,6 +90,11 @@ export function detectionId(rule: string, time: number, key: Key, last: Entry | 
   return `${time < 0 ? '_' : ''}${base36(Math.abs(time), 1)}-${base36(high >>> 0, 7)}${base36(low >>> 0, 7)}`;
 }
 
+/** The time that a detection's id begins with; NaN for other text. */
+export function timeOfDetectionId(id: string): number {
+  return Number.parseInt(id.split('-')[0].replace('_', '-'), 36);
+}
+
 function scramble(word: number): number {
   const mixed = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
   return Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);

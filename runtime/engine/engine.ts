@@ -44,6 +44,11 @@ export class Engine {
     return this.sequencer.settled;
   }
 
+  /** No window closes and no deadline passes before this time; infinity if none is pending. */
+  get nextDue(): number {
+    return this.book.nextDue;
+  }
+
   /** Takes one event. It copies what the rules read, so the object may be used again. */
   push(event: PlainEvent): void {
     const { book, sequencer } = this;

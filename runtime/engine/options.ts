@@ -31,4 +31,6 @@ export interface StartOptions {
   readonly onRuleFailure?: (error: LimitError) => void;
   /** Goes on from `engine.snapshot()`. Rules that have not changed keep their state. */
   readonly snapshot?: Snapshot;
+  /** Names of rules that do not run. A snapshot has nothing of them, so they start afresh once they run again. */
+  readonly paused?: readonly string[];
 }

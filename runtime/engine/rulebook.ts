@@ -176,6 +176,11 @@ export class Rulebook implements Surroundings {
   }
 
   private inRuleOrder(): readonly RulePlan[] {
+    const paused = new Set(this.options.paused);
+    return this.allInRuleOrder().filter(({ name }) => !paused.has(name));
+  }
+
+  private allInRuleOrder(): readonly RulePlan[] {
     const { knowledge } = this;
     const { source, plan } = this.blueprint;
     if (!knowledge) return plan.rules;

@@ -1,4 +1,4 @@
-import type { Quad } from '@rdfjs/types';
+import type { Quad, Term } from '@rdfjs/types';
 import type { LookupPlan, ProgramPlan } from '../../compiler/plan.js';
 import type { Path } from '../../values/name.js';
 import type { Scalar, Value } from '../../values/value.js';
@@ -78,6 +78,13 @@ export class Knowledge implements KnowledgeSource {
     this.version++;
     this.forgetSchema();
     return this;
+  }
+
+  /** Visits the stated triples. */
+  forEach(visit: (subject: Term, property: string, object: Term) => void): void {
+    for (const property of this.store.properties()) {
+      this.store.edges(property)?.forEach((subject, object) => visit(subject.term, property, object.term));
+    }
   }
 
   classesOf(types: EventTypes, properties: readonly string[]): readonly string[] {
