@@ -10,8 +10,8 @@ import { MAX_VOCABULARY, type Vocabulary } from './reader.js';
 export interface AbsentName {
   readonly kind: 'type' | 'property';
   readonly name: Name;
-  /** The most similar name that the input did have. */
-  readonly closest: string | undefined;
+  /** Searches all names that the input did have for the most similar one. */
+  closest(): string | undefined;
 }
 
 const OWN_FIELDS = ['id', 'type', 'time'];
@@ -74,8 +74,11 @@ function absentFrom(kind: AbsentName['kind'], names: readonly Name[], terms: rea
   return [...distinct.values()].flatMap((name) => {
     const locals = [name.iri, name.bare].flatMap((term) => (term === null ? [] : localName(term)));
     if (locals.some((local) => byLocalName.get(local)?.some((term) => matchesTerm(name, term)))) return [];
-    const near = closest(locals[0], byLocalName.keys());
-    // A name with an IRI may have the wrong namespace, so the whole term is shown.
-    return { kind, name, closest: near === undefined || name.iri === null ? near : byLocalName.get(near)?.[0] };
+    const closestTerm = (): string | undefined => {
+      const near = closest(locals[0], byLocalName.keys());
+      // A name with an IRI may have the wrong namespace, so the whole term is shown.
+      return near === undefined || name.iri === null ? near : byLocalName.get(near)?.[0];
+    };
+    return { kind, name, closest: closestTerm };
   });
 }

@@ -70,7 +70,7 @@ function ruleRows({ file, source }: LoadedProgram, rules: readonly RuleReport[])
   // Among many rules, those with something to explain come first.
   const ranked = rows.length > ROWS_SHOWN ? rows.toSorted((left, right) => +left.isPlain - +right.isPlain) : rows;
   const width = Math.max(...ranked.slice(0, ROWS_SHOWN).map(({ name }) => name.length));
-  return shortened(ranked.map(({ name, facts }) => `  ${name.padEnd(width)}  ${facts.join('; ')}`));
+  return shortened(ranked, ({ name, facts }) => `  ${name.padEnd(width)}  ${facts.join('; ')}`);
 }
 
 function sideCounts({ droppedByOnce, withoutPartition, withoutGroup, waiting }: RuleReport): string[] {
@@ -84,11 +84,10 @@ function sideCounts({ droppedByOnce, withoutPartition, withoutGroup, waiting }: 
 }
 
 function absentNotes({ program, rules }: LoadedProgram, inputs: Inputs): string[] {
-  const notes = absentNames(program, inputs.vocabulary, rules.knowledge).map(
-    ({ kind, name, closest }) =>
-      `The input had no ${kind} ${name.text}${closest ? `; the closest is ${closest}` : ''}.`,
-  );
-  return shortened(notes);
+  return shortened(absentNames(program, inputs.vocabulary, rules.knowledge), ({ kind, name, closest }) => {
+    const near = closest();
+    return `The input had no ${kind} ${name.text}${near ? `; the closest is ${near}` : ''}.`;
+  });
 }
 
 function waitingNotes({ rules }: Report): string[] {
@@ -104,7 +103,9 @@ function unservedNotes({ program, startOptions: { services = {} } }: LoadedProgr
   return unserved.size > 0 ? [`No plugin has a service for ${[...unserved].join(', ')}.`] : [];
 }
 
-function shortened(rows: string[]): string[] {
-  const hidden = rows.length - ROWS_SHOWN;
-  return hidden > 0 ? [...rows.slice(0, ROWS_SHOWN), `  … and ${counted(hidden, 'more', 'more')}`] : rows;
+function shortened<Item>(items: readonly Item[], rowOf: (item: Item) => string): string[] {
+  const rows = items.slice(0, ROWS_SHOWN).map(rowOf);
+  return items.length > rows.length
+    ? [...rows, `  … and ${counted(items.length - rows.length, 'more', 'more')}`]
+    : rows;
 }

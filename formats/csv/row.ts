@@ -33,7 +33,11 @@ export class RowParser {
 
   private parseQuoted(text: string): string[] | 'open' | 'broken' {
     const tight = text.includes(' "') ? text.replace(this.paddedQuote, '$1$2') : text;
-    const { data, errors }: Papa.ParseResult<string[]> = this.parser.parse(tight.replace(/" +$/, '"'), 0, false);
+    const { data, errors }: Papa.ParseResult<string[]> = this.parser.parse(
+      tight.endsWith(' ') ? tight.replace(/" +$/, '"') : tight,
+      0,
+      false,
+    );
     if (errors.length > 0) return errors[0].code === 'MissingQuotes' ? 'open' : 'broken';
     return data.length === 1 ? data[0] : 'broken';
   }
