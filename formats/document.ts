@@ -2,10 +2,11 @@
 // lie side by side in pages, so that an event costs a few words and no object of its own.
 
 import { hasType } from '../compiler/analysis/needs.js';
-import type { Unfinished } from '../runtime/event.js';
+import { Unfinished } from '../runtime/event.js';
 import { withRoom } from '../runtime/rdf/columns.js';
+import { memoize } from '../values/memo.js';
 import type { Path } from '../values/name.js';
-import type { Value } from '../values/value.js';
+import type { Scalar, Value } from '../values/value.js';
 import { LineId } from './line-id.js';
 import { type Page, PageWriter } from './page.js';
 import type { InputEvent, ReadOptions } from './reader.js';
@@ -21,6 +22,7 @@ interface Kind extends Pick<InputEvent, 'file' | 'types' | 'isNode' | 'isGraph'>
 
 const [KIND, LINE, ID, VALUES] = [0, 1, 2, 3];
 const EVENTS_PER_PAGE = 4096;
+const SHARED_NODES = 250_000;
 /** Small enough that a batch is gone before the garbage collector would move it. */
 const EVENTS_PER_BATCH = 1024;
 
@@ -29,6 +31,7 @@ export class Document {
   private readonly namedKinds: Kind[] = [];
   private readonly pages: Page[] = [];
   private readonly writer = new PageWriter();
+  private readonly unfinishedByStep: ((node: Scalar) => Unfinished)[] = [];
   private times = new Float64Array(EVENTS_PER_PAGE);
   private starts = new Int32Array(EVENTS_PER_PAGE);
   private count = 0;
@@ -100,8 +103,16 @@ export class Document {
     writer.push(kind.index);
     writer.push(event.line);
     writer.push(id instanceof LineId ? null : id);
-    for (const path of kind.paths) writer.push(event.read(path));
+    for (const path of kind.paths) writer.push(this.shared(event.read(path)));
     if (this.count % EVENTS_PER_PAGE === 0) this.pages.push(writer.seal());
+  }
+
+  /** Many events lead into the knowledge at the same node, and then keep one object between them. */
+  private shared(read: Value | Unfinished): Value | Unfinished {
+    if (!(read instanceof Unfinished) || read.found.length > 0 || read.open.length !== 1) return read;
+    const [{ node, step }] = read.open;
+    this.unfinishedByStep[step] ??= memoize(SHARED_NODES, (at: Scalar) => new Unfinished([], [{ node: at, step }]));
+    return this.unfinishedByStep[step](node);
   }
 
   private sortedIndices(): Uint32Array {

@@ -98,7 +98,10 @@ class CsvEvent implements InputEvent {
 
   read(path: Path): Value | Unfinished {
     const columns = this.table.columnsOf[path.id];
-    if (columns.length === 1 && path.steps.length === 1) return this.values[columns[0]];
+    if (columns.length === 1) {
+      const node = this.values[columns[0]];
+      return path.steps.length === 1 || node === null ? node : new Unfinished([], [{ node, step: 1 }]);
+    }
     const found = columns.flatMap((column) => this.values[column] ?? []);
     if (path.steps.length === 1 || found.length === 0) return valueOfList(found);
     const open = found.map((node) => ({ node, step: 1 }));
