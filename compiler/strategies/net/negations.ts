@@ -1,5 +1,5 @@
 // A `NOT` is the subnet of its own pattern, and an inhibitor arc from there to the first transition that can judge it.
-import { type CommonKey, gapLinks } from '../../analysis/keys.js';
+import { type CommonKey, type GapLink, gapLinks } from '../../analysis/keys.js';
 import { triggersOf } from '../../analysis/triggers.js';
 import { requiredSlots } from '../../analysis/walk.js';
 import type { Check, Negation, Pattern, PatternPlan } from '../../plan.js';
@@ -54,9 +54,7 @@ export class Negations {
     const all = this.checksOf(gap);
     const isInner = ({ late, slots }: Check): boolean =>
       !late && slots.length > 1 && slots.every((slot) => gap.slots.includes(slot));
-    const links = requiredSlots(gap.pattern)
-      .flatMap((slot) => gapLinks(plan, gap, slot))
-      .filter(({ check }) => all.includes(check));
+    const links = this.linksOf(gap, all);
     const outer = all.filter((check) => !isInner(check));
     const checks = outer.filter((check) => !links.some((link) => link.check === check));
 
@@ -82,6 +80,15 @@ export class Negations {
       fits,
       cutsOff,
     };
+  }
+
+  /** The equalities with the match that the place is hashed by: those of one slot that every token binds. */
+  private linksOf(gap: Negation, checks: readonly Check[]): GapLink[] {
+    for (const slot of requiredSlots(gap.pattern)) {
+      const links = gapLinks(this.plan, gap, slot).filter(({ check }) => checks.includes(check));
+      if (links.length > 0) return links;
+    }
+    return [];
   }
 
   private hasCommonKey({ slots }: Negation): boolean {

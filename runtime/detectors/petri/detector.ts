@@ -1,12 +1,15 @@
 // The coloured Petri net: every partial match is a token, made once, when its last event arrives.
 import { type Net, netOf } from '../../../compiler/strategies/net.js';
 import type { Entry } from '../../engine/entry.js';
+import { LimitError } from '../../engine/errors.js';
+import { isMemoryShort } from '../../engine/memory.js';
 import type { Held } from '../../engine/runner.js';
 import { bySeq } from '../../matching/candidate.js';
 import type { Detector, DetectorContext, DetectorKind, Expiry } from '../../matching/detector.js';
 import { Executor } from './executor.js';
 
 const MOST_INSPECTED = 1000;
+const TOKENS_BETWEEN_MEMORY_CHECKS = 1 << 16;
 
 export const petriDetector: DetectorKind = {
   ownGaps: ({ gaps }) => gaps.flatMap(({ kind }, gap) => (kind === 'not' ? [gap] : [])),
@@ -16,10 +19,11 @@ export const petriDetector: DetectorKind = {
 class PetriDetector implements Detector {
   private readonly net: Net;
   private readonly executor: Executor;
+  private unchecked = 0;
 
   constructor(private readonly context: DetectorContext) {
     this.net = netOf(context.rule.plan, context.key);
-    this.executor = new Executor(this.net, context);
+    this.executor = new Executor(this.net, { ...context, grow: (amount) => this.grow(amount) });
   }
 
   add(entry: Entry): void {
@@ -33,6 +37,7 @@ class PetriDetector implements Detector {
 
   sweep(expiry: Expiry): void {
     const { gaps } = this.context.rule.plan;
+    this.unchecked = 0;
     for (const place of this.net.places) {
       const gap = place.kind === 'store' ? place.gap : null;
       this.executor.markings.get(place.id)?.sweep(gap === null ? expiry.ofSlot : expiry.ofGap(gaps[gap]));
@@ -68,5 +73,16 @@ class PetriDetector implements Detector {
       }
     }
     return listed;
+  }
+
+  /** The engine looks at the heap once in thousands of events, and each of them can make a million tokens. */
+  private grow(amount: number): void {
+    this.context.grow(amount);
+    this.unchecked += amount;
+    if (this.unchecked < TOKENS_BETWEEN_MEMORY_CHECKS) return;
+    this.unchecked = 0;
+    if (!isMemoryShort()) return;
+    const { events, partialMatches } = this.held();
+    throw LimitError.outOfMemory(this.context.rule.plan.name, events + partialMatches);
   }
 }

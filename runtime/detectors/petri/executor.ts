@@ -1,5 +1,12 @@
 // Plays the token game on a net. It knows places, arcs and guards, and nothing of the operators that they stand for.
-import { type Arc, type Net, type Place, placesOfJoins, type Transition } from '../../../compiler/strategies/net.js';
+import {
+  type Arc,
+  type HashKey,
+  type Net,
+  type Place,
+  placesOfJoins,
+  type Transition,
+} from '../../../compiler/strategies/net.js';
 import type { Key } from '../../../values/key.js';
 import type { Entry } from '../../engine/entry.js';
 import type { Scope } from '../../engine/runner.js';
@@ -26,6 +33,7 @@ export class Executor {
   private readonly sourcesByLeaf: Source[][];
   private readonly deadlines: { readonly room: WaitingRoom; readonly transition: RunningTransition }[] = [];
   private readonly scope: Scope;
+  private readonly keyScope: Scope;
   private readonly now = new Agenda();
   /** Firings that make candidates wait until the selection listens, which it does not while saved events are replayed. */
   private readonly atTrigger = new Agenda();
@@ -37,6 +45,7 @@ export class Executor {
     const { plan, code } = context.rule;
     this.joined = placesOfJoins(net);
     this.scope = code.newScope();
+    this.keyScope = code.newScope();
     this.sourcesByLeaf = plan.leaves.map(() => []);
     const resets = net.transitions.flatMap(({ arcs }) => arcs.filter(({ kind }) => kind === 'reset'));
     const reset = new Set(resets.map(({ place }) => place));
@@ -82,8 +91,12 @@ export class Executor {
       return new WaitingRoom(new Marking(false, isReset), place.edge, isQueue);
     }
     if (place.kind !== 'store') return null;
-    const key = new KeyReader(place.key, this.context.rule.code);
+    const key = this.readerOf(place.key);
     return { marking: new Marking(place.keepsNewestOnly, isReset), keyOf: (token) => key.of(token) };
+  }
+
+  private readerOf(key: HashKey): KeyReader {
+    return new KeyReader(key, this.context.rule.code, this.keyScope);
   }
 
   private wire(node: Transition): void {
@@ -96,9 +109,10 @@ export class Executor {
     let place: RunningPlace | undefined;
     for (const arc of node.arcs) {
       if (arc.kind === 'put') place = this.places.get(arc.place);
-      else if (arc.kind === 'inhibitor') inhibitors.push(new Inhibitor(arc, markingAt(arc), rule, fit));
+      else if (arc.kind === 'inhibitor')
+        inhibitors.push(new Inhibitor(arc, markingAt(arc), this.readerOf(arc.probe), rule, fit));
       else if (arc.kind !== 'read' || arc.probe === null) input = this.places.get(arc.place);
-      else lookup = { arc, marking: markingAt(arc), probe: new KeyReader(arc.probe, rule.code) };
+      else lookup = { arc, marking: markingAt(arc), probe: this.readerOf(arc.probe) };
     }
     const output: Output = place ?? { readsScope: true, put: () => selection.offer(scope) };
     const transition = new RunningTransition({ guard: node.guard, lookup, inhibitors, output }, rule, fit, scope);

@@ -1,21 +1,20 @@
 import type { InhibitorArc } from '../../../compiler/strategies/net.js';
 import type { RuleContext, Scope } from '../../engine/runner.js';
 import type { Fit } from '../../matching/fit.js';
-import { KeyReader } from './keys.js';
+import type { KeyReader } from './keys.js';
 import type { Marking } from './marking.js';
 import type { Token } from './token.js';
 
 export class Inhibitor {
-  private readonly probe: KeyReader;
   private readonly test: ((scope: Scope) => boolean) | null;
 
   constructor(
     readonly arc: InhibitorArc,
     private readonly marking: Marking,
+    private readonly probe: KeyReader,
     private readonly rule: RuleContext,
     private readonly fit: Fit,
   ) {
-    this.probe = new KeyReader(arc.probe, rule.code);
     this.test = arc.checks.length > 0 ? rule.code.test(arc.checks) : null;
   }
 

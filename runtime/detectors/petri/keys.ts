@@ -7,14 +7,14 @@ import type { Token } from './token.js';
 /** Reads a hash key from a token. */
 export class KeyReader {
   private readonly readTerms: MatchKey | null;
-  private readonly scope: Scope;
 
+  /** The scope is for key readers alone, and is empty between calls. */
   constructor(
     private readonly key: HashKey,
     code: RuleCode,
+    private readonly scope: Scope,
   ) {
     this.readTerms = key.terms.length > 0 ? code.emitter.probeOf(key.terms.map(({ expr }) => expr)) : null;
-    this.scope = code.newScope();
   }
 
   /** Null if it equals no other. */
