@@ -9,6 +9,10 @@ interface CommandEntry {
 export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   run: { summary: 'Run rules on events from files or standard input', load: () => import('./commands/run.js') },
   check: { summary: 'Report errors and warnings in rules', load: () => import('./commands/check.js') },
+  equivalent: {
+    summary: 'Look for events on which two rule files differ',
+    load: () => import('./commands/equivalent.js'),
+  },
   export: { summary: "Write rules in another tool's language", load: () => import('./commands/export.js') },
   format: { summary: 'Lay out rules in the standard way', load: () => import('./commands/format.js') },
 };

@@ -9,9 +9,9 @@ export interface Scenario {
   readonly drain?: boolean;
 }
 
-export interface ReplayOptions
-  extends Omit<CompileOptions, 'mode'>,
-    Pick<StartOptions, 'lookups' | 'knowledge' | 'maxDelay'> {
+export type Host = Pick<StartOptions, 'lookups' | 'knowledge' | 'maxDelay'>;
+
+export interface ReplayOptions extends Omit<CompileOptions, 'mode'>, Host {
   /** Drops dead state after every event. Left alone, an engine does so only once in thousands. */
   readonly sweep?: boolean;
   /** After this many events, saves the engine as JSON and goes on in a new one, perhaps of another strategy. */
@@ -20,15 +20,9 @@ export interface ReplayOptions
 
 /** The detections of one run, as JSON. Of the options, only lookups, functions and knowledge may change them. */
 export function replay({ rules, events, mode, drain }: Scenario, options: ReplayOptions = {}): DetectionJson[] {
-  const { lookups, knowledge, maxDelay, sweep, restart, ...settings } = options;
+  const { sweep, restart, ...settings } = options;
   const detections: DetectionJson[] = [];
-  const start: StartOptions = {
-    lookups,
-    knowledge,
-    maxDelay,
-    onDetection: (detection) => detections.push(JSON.parse(JSON.stringify(detection))),
-    onWarning: () => {},
-  };
+  const start = recordingInto(detections, options);
   let engine = compile(rules, { ...settings, mode }).start(start);
   for (const [i, event] of events.entries()) {
     engine.push(event);
@@ -42,4 +36,15 @@ export function replay({ rules, events, mode, drain }: Scenario, options: Replay
   if (drain) engine.drain();
   else engine.end();
   return detections;
+}
+
+/** Generated events mix kinds of value on purpose, so the warnings about that are dropped. */
+export function recordingInto(detections: DetectionJson[], { lookups, knowledge, maxDelay }: Host): StartOptions {
+  return {
+    lookups,
+    knowledge,
+    maxDelay,
+    onDetection: (detection) => detections.push(detection.toJSON()),
+    onWarning: () => {},
+  };
 }
