@@ -79,3 +79,19 @@ export function patternSketch(maxWidth: number): fc.Arbitrary<PatternSketch> {
   const inner = group(leafOr(10, group(leaf, gaps(20))), gaps(28));
   return leafOr(95, group(leafOr(22, inner), gaps(56))).filter((pattern) => widthOf(pattern) <= maxWidth);
 }
+
+/** Two or three single events in a row, perhaps with a `NOT` of one event between them. */
+export const plainSequenceSketch: fc.Arbitrary<PatternSketch> = fc
+  .record({
+    types: fc.noBias(fc.array(typeSet, { minLength: 2, maxLength: 3 })),
+    forbidden: sometimes(50, slotTypes),
+    at: place,
+  })
+  .map(({ types, forbidden, at }) => ({
+    operator: '->',
+    operands: types.map((types) => ({ types, times: 1 })),
+    gaps: forbidden
+      ? [{ at: 1 + (at % (types.length - 1)), collected: null, forbidden: { types: forbidden, times: 1 } }]
+      : [],
+    sharesAlias: false,
+  }));
