@@ -83,7 +83,7 @@ export class Knowledge implements KnowledgeSource {
   /** Visits the stated triples. */
   forEach(visit: (subject: Term, property: string, object: Term) => void): void {
     for (const property of this.store.properties()) {
-      this.store.edges(property)?.forEach((subject, object) => visit(subject.term, property, object.term));
+      this.store.edges(property)?.forEach((subject, object) => void visit(subject.term, property, object.term));
     }
   }
 
