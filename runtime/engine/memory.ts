@@ -1,8 +1,10 @@
 /** The collector runs well before the heap is this full, so by then most of it is live. */
 const NEARLY_FULL = 0.85;
+/** Part of the heap's stated limit, but no room for what lives long. */
+const YOUNG_GENERATION = 48 * 2 ** 20;
 
 /** Always false where the platform does not tell, as in a browser. */
 export function isMemoryShort(): boolean {
   const heap = globalThis.process?.getBuiltinModule?.('node:v8').getHeapStatistics();
-  return heap !== undefined && heap.used_heap_size > NEARLY_FULL * heap.heap_size_limit;
+  return heap !== undefined && heap.used_heap_size > NEARLY_FULL * (heap.heap_size_limit - YOUNG_GENERATION);
 }
