@@ -42,6 +42,18 @@ export class EventBuffer {
     if (this.measure !== null) (lane as MeasuredLane).widen(this.measure(entry));
   }
 
+  /** Adds an event that may be older than the last, unless it is here already. */
+  merge(entry: Entry): void {
+    const lane = this.lanes.get(this.keyOf(entry));
+    const index = lane?.before(entry.seq) ?? 0;
+    if (lane === undefined || index === lane.items.length) this.add(entry);
+    else if (lane.items[index].seq !== entry.seq) {
+      lane.items.splice(index, 0, entry);
+      this.size++;
+      if (this.measure !== null) (lane as MeasuredLane).widen(this.measure(entry));
+    }
+  }
+
   /** Keeps this event alone for its key. */
   replace(entry: Entry): void {
     const lane = this.lanes.get(this.keyOf(entry));

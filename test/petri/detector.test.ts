@@ -56,3 +56,9 @@ it.each([
   const [{ held }] = pushAll(condition, [...cycle.repeat(1000)]).report().rules;
   expect(held.events + held.partialMatches).toBeLessThan(25);
 });
+
+it('hands the tree an event that it holds for only one of two equal leaves', () => {
+  const rules = 'CONDITION (X -> A -> B) OR (A -> C) ACTION';
+  const scenario = { rules, events: eventsOf(['A', 'C']) };
+  expect(replay(scenario, { strategy: 'petri', restart: { after: 1, strategy: 'tree' } })).toHaveLength(1);
+});

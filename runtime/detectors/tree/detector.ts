@@ -60,8 +60,11 @@ class TreeDetector implements Detector {
     }
   }
 
+  /** For saved events only. Another strategy may have held one for a leaf, but not for the leaf that feeds its store. */
   add(entry: Entry): void {
-    for (const step of this.stepsFor(entry.roles).adding) step(entry);
+    for (const [index, { leaf }] of this.tree.stores.entries()) {
+      if (entry.roles.leaves.includes(leaf)) this.stores[index].state.merge(entry);
+    }
   }
 
   stepsFor({ leaves }: Roles): DetectorSteps {
