@@ -9,6 +9,7 @@ import { NodeList } from './graph.js';
 /** A transition. In a lazy automaton, all the transitions that take the same events share one track. */
 export interface Track {
   readonly index: number;
+  readonly slots: readonly number[];
   readonly leaves: readonly number[];
   /** The tracks into its source state. None if it leaves the start, or is shared. */
   readonly sources: readonly number[];
@@ -65,12 +66,13 @@ function minimalChart({ states, transitions, bindings }: Automaton, alphabet: Al
     const successors = transitions.flatMap((other, track) => (other.from === to ? track : []));
     return {
       index,
+      slots,
       leaves: leavesOf(alphabet, slots),
       sources: transitions.flatMap((other, track) => (other.to === from ? track : [])),
       successors,
       cutBy,
       isGuarded: guards.length > 0,
-      arrival: successors.length === 0 && waits.length === 0 ? new NodeList([]) : null,
+      arrival: successors.length === 0 && waits.length === 0 ? new NodeList() : null,
     };
   });
 
@@ -104,15 +106,15 @@ function minimalChart({ states, transitions, bindings }: Automaton, alphabet: Al
 /** An event would make a node in each of countless states. It makes one for them all, and reading builds the states. */
 function lazyChart(alphabet: Alphabet): Chart {
   const pattern = alphabet.pattern();
-  const leaves = leavesOf(alphabet, slotsOf(pattern));
-  const leavesByKind = new Map<number, number[]>();
-  for (const leaf of leaves) {
-    const kind = alphabet.leafKinds[leaf];
-    if (!leavesByKind.get(kind)?.push(leaf)) leavesByKind.set(kind, [leaf]);
+  const slotsByKind = new Map<number, number[]>();
+  for (const slot of slotsOf(pattern)) {
+    const kind = alphabet.kindOf(slot);
+    if (!slotsByKind.get(kind)?.push(slot)) slotsByKind.set(kind, [slot]);
   }
   const byKind: Track[] = [];
-  const tracks = Array.from(leavesByKind, ([kind, leaves], index) => {
-    byKind[kind] = { index, leaves, sources: [], successors: [], cutBy: [], isGuarded: false, arrival: null };
+  const tracks = Array.from(slotsByKind, ([kind, slots], index) => {
+    const leaves = leavesOf(alphabet, slots);
+    byKind[kind] = { index, slots, leaves, sources: [], successors: [], cutBy: [], isGuarded: false, arrival: null };
     return byKind[kind];
   });
   const waysOf = (progress: Progress): Ways => {

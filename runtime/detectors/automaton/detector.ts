@@ -1,5 +1,5 @@
 // The automaton: each event adds a node for each transition that it takes, and a trigger reads its matches off them.
-import { demandOf, type Edge } from '../../../compiler/analysis/triggers.js';
+import type { Edge } from '../../../compiler/analysis/triggers.js';
 import { Alphabet, guardsOf } from '../../../compiler/strategies/automaton/alphabet.js';
 import { automatonOf } from '../../../compiler/strategies/automaton.js';
 import type { Key } from '../../../values/key.js';
@@ -9,8 +9,7 @@ import type { Detector, DetectorContext, DetectorKind, Expiry } from '../../matc
 import { type Chart, chartOf, type Track } from './chart.js';
 import { NodeList, type RunGraph, RunNode } from './graph.js';
 import { Pruner } from './pruner.js';
-import type { Reader } from './reader.js';
-import { type Guard, Readers } from './readers.js';
+import { type Guard, Readers, type Search } from './readers.js';
 import { type Run, runsIn } from './runs.js';
 
 export const automatonDetector: DetectorKind = { create: (context) => new AutomatonDetector(context) };
@@ -25,8 +24,6 @@ interface Input {
 }
 
 const MAX_INSPECTED = 200;
-/** Stepping over fewer consumed events than this is cheaper than dropping them. */
-const FEW_SKIPPED = 32;
 
 class AutomatonDetector implements Detector {
   private readonly chart: Chart;
@@ -34,18 +31,23 @@ class AutomatonDetector implements Detector {
   private readonly blank: RunGraph;
   private readonly inputs: readonly Input[];
   private readonly guards: readonly (Guard | null)[];
-  private readonly readers: Readonly<Record<Edge, readonly (readonly Reader[])[]>>;
+  private readonly searches: Readonly<Record<Edge, readonly (readonly Search[])[]>>;
   private readonly pruner: Pruner;
   private readonly hasCuts: boolean;
-  private readonly wantsEachEvent: boolean;
-  /** The newest event, if it has taken no transition. */
-  private unused: Entry | null = null;
+  /** The tracks, in groups that take the same events. */
+  private readonly kinds: readonly (readonly Track[])[];
+  /** Where the newest event is, and the newest that has taken a transition. */
+  private lastSeq = -1;
+  private lastTaken = -1;
+  private nodesSinceSweep = 0;
 
   constructor(private readonly context: DetectorContext) {
     const { rule, key } = context;
     const { plan, code } = rule;
-    const chart = chartOf(automatonOf(plan, key, 1), new Alphabet(plan, key));
-    const readers = new Readers(context, chart);
+    const alphabet = new Alphabet(plan, key);
+    const chart = chartOf(automatonOf(plan, key, 1), alphabet);
+    this.pruner = new Pruner(context, chart);
+    const readers = new Readers(context, chart, this.pruner);
     this.chart = chart;
     this.blank = chart.tracks.map(() => null);
     this.inputs = plan.leaves.map(({ gap }, leaf) => {
@@ -58,15 +60,18 @@ class AutomatonDetector implements Detector {
       };
     });
     this.guards = chart.tracks.map((track) => readers.guardOf(track));
-    this.readers = { first: readers.at('first'), last: readers.at('last') };
-    this.pruner = new Pruner(context, chart);
+    this.searches = { first: readers.searchesAt('first'), last: readers.searchesAt('last') };
     this.hasCuts = this.inputs.some(({ cuts }) => cuts.length > 0);
-    this.wantsEachEvent = demandOf(plan) === 'onePerEvent';
+    this.kinds = [...new Set(alphabet.leafKinds)]
+      .map((kind) =>
+        chart.tracks.filter(({ slots, arrival }) => arrival === null && alphabet.kindOf(slots[0]) === kind),
+      )
+      .filter((tracks) => tracks.length > 0);
   }
 
   add(entry: Entry): void {
     const { leaves } = entry.roles;
-    this.unused = entry;
+    this.lastSeq = entry.seq;
     for (let i = 0; i < leaves.length; i++) {
       const input = this.inputs[leaves[i]];
       if (input.takes.length > 0) this.advance(input, entry);
@@ -76,43 +81,49 @@ class AutomatonDetector implements Detector {
   }
 
   search(anchor: Entry, edge: Edge): void {
-    if (anchor === this.unused) return;
+    if (anchor.seq > this.lastTaken) return;
     const { fit } = this.context;
     const position = fit.positionOf(anchor);
     const earliest = edge === 'last' ? fit.earliest(position) : position;
-    const byLeaf = edge === 'last' ? this.readers.last : this.readers.first;
+    const byLeaf = edge === 'last' ? this.searches.last : this.searches.first;
     const { leaves } = anchor.roles;
     for (let i = 0; i < leaves.length; i++) {
-      const readers = byLeaf[leaves[i]];
-      const key = readers.length > 0 ? this.inputs[leaves[i]].keyOf(anchor) : null;
+      const searches = byLeaf[leaves[i]];
+      const key = searches.length > 0 ? this.inputs[leaves[i]].keyOf(anchor) : null;
       if (key === null) continue;
       const graph = this.graphs.get(key) ?? this.blank;
       this.pruner.trim(graph, earliest);
-      for (let j = 0; j < readers.length; j++) this.read(readers[j], graph, anchor, earliest);
+      const reach = { graph, anchor, earliest, until: edge === 'last' ? anchor.seq : this.lastSeq };
+      for (let j = 0; j < searches.length; j++) searches[j](reach);
     }
   }
 
   sweep({ ofSlot }: Expiry): void {
+    // While the same keys keep coming back, their empty graphs cost less than making them anew.
+    const keepsEmpty = 2 * this.graphs.size <= this.nodesSinceSweep;
+    this.nodesSinceSweep = 0;
     this.graphs.forEach((graph, key) => {
-      if (this.pruner.prune(graph, ofSlot) === 0) this.graphs.delete(key);
+      if (this.pruner.prune(graph, ofSlot) === 0 && !keepsEmpty) this.graphs.delete(key);
     });
   }
 
   held(): Held {
-    const events = new Set<number>();
+    let events = 0;
     let partialMatches = 0;
-    this.forEachNode(({ seq }) => {
-      events.add(seq);
-      partialMatches++;
-    });
-    return { events: events.size, partialMatches };
+    for (const graph of this.graphs.values()) {
+      for (const list of graph) partialMatches += list?.size ?? 0;
+      for (const tracks of this.kinds) events += eventsOn(graph, tracks);
+    }
+    return { events, partialMatches };
   }
 
   /** A label may stand for several leaves, so an event is held for all that it can fill a slot of. */
   retained(keep: (entry: Entry, leaf: number) => void): void {
-    this.forEachNode(({ entry }) => {
-      for (const leaf of entry.roles.leaves) if (this.inputs[leaf].takes.length > 0) keep(entry, leaf);
-    });
+    for (const graph of this.graphs.values()) {
+      for (const { entry } of graph.flatMap((list) => list?.nodes.slice(list.head) ?? [])) {
+        for (const leaf of entry.roles.leaves) if (this.inputs[leaf].takes.length > 0) keep(entry, leaf);
+      }
+    }
   }
 
   inspect(): readonly Run[] {
@@ -158,26 +169,27 @@ class AutomatonDetector implements Detector {
       if (source === null) continue;
       oldest = Math.max(oldest, source.cutAt);
       const last = source.lastBefore(seq);
-      if (last === null || last.seq < source.cutAt || last.start < earliest) continue;
-      newest = Math.max(newest, last.seq);
-      start = Math.max(start, last.start);
+      if (last < 0 || last < source.cutAt || source.start < earliest) continue;
+      newest = Math.max(newest, last);
+      start = Math.max(start, source.start);
     }
     if (sources.length > 0 && newest < 0) return;
-    this.unused = null;
+    this.lastTaken = seq;
     if (arrival !== null) {
-      arrival.nodes[0] = new RunNode(entry, oldest, newest, start);
+      arrival.replace(new RunNode(entry, oldest, newest, start));
       return;
     }
-    let list = graph[index];
-    const previous = list === null ? null : list.lastBefore(seq + 1);
-    if (previous !== null && previous.seq === seq) return;
-    const node = new RunNode(entry, oldest, newest, previous === null ? start : Math.max(start, previous.start));
-    if (list === null) list = graph[index] = new NodeList([node]);
-    else list.nodes.push(node);
+    graph[index] ??= new NodeList();
+    const list = graph[index];
+    if (list.lastSeq === seq) return;
+    const node = new RunNode(entry, oldest, newest, Math.max(start, list.start));
+    list.push(node);
+    this.nodesSinceSweep++;
+    this.context.grow(1);
     const guard = this.guards[index];
-    if (guard !== null) node.newest = guard(graph, entry, earliest);
-    if (guard !== null && node.newest < 0) list.nodes.pop();
-    else this.context.grow(1);
+    if (guard === null) return;
+    node.newest = guard({ graph, anchor: entry, earliest, until: seq });
+    if (node.newest < 0) list.pop();
   }
 
   private cut(leaf: number, entry: Entry): void {
@@ -189,45 +201,18 @@ class AutomatonDetector implements Detector {
       const list = graph[index];
       if (list === null) continue;
       const last = list.lastBefore(entry.seq);
-      if (last !== null && last.seq >= list.cutAt) counts.vetoes[plan.leaves[leaf].gap as number]++;
+      if (last >= 0 && last >= list.cutAt) counts.vetoes[plan.leaves[leaf].gap as number]++;
       list.cutAt = entry.seq;
     }
   }
+}
 
-  private read(reader: Reader, graph: RunGraph, anchor: Entry, earliest: number): void {
-    reader.skipped = 0;
-    if (reader.read(graph, anchor, earliest) && this.wantsEachEvent)
-      this.readEachEvent(reader, graph, anchor, earliest);
-    const { skipped } = reader;
-    if (skipped > FEW_SKIPPED && skipped ** 2 > graph.reduce((size, list) => size + (list?.size ?? 0), 0)) {
-      this.pruner.prune(graph, () => false);
-    }
+function eventsOn(graph: RunGraph, tracks: readonly Track[]): number {
+  if (tracks.length === 1) return graph[tracks[0].index]?.size ?? 0;
+  const events = new Set<number>();
+  for (const { index } of tracks) {
+    const list = graph[index];
+    if (list !== null) for (let i = list.head; i < list.nodes.length; i++) events.add(list.nodes[i].seq);
   }
-
-  /** `cumulative` needs one run through each event that is in any, not every run. */
-  private readEachEvent(reader: Reader, graph: RunGraph, anchor: Entry, earliest: number): void {
-    const { rule, selection } = this.context;
-    for (const { index, leaves } of this.chart.tracks) {
-      const list = graph[index];
-      if (list === null) continue;
-      for (let i = list.head; i < list.nodes.length; i++) {
-        const { entry } = list.nodes[i];
-        rule.spend(1);
-        for (const leaf of entry.consumed || entry === anchor ? [] : leaves) {
-          for (const slot of rule.plan.leaves[leaf].slots) {
-            if (selection.has(leaf, entry)) break;
-            if (slot !== reader.route.anchor) reader.readThrough(graph, anchor, earliest, slot, entry.seq);
-          }
-        }
-      }
-    }
-  }
-
-  private forEachNode(visit: (node: RunNode) => void): void {
-    for (const graph of this.graphs.values()) {
-      for (const list of graph) {
-        if (list !== null) for (let i = list.head; i < list.nodes.length; i++) visit(list.nodes[i]);
-      }
-    }
-  }
+  return events.size;
 }

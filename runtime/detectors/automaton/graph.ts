@@ -24,8 +24,10 @@ export class NodeList {
   head = 0;
   /** Where a `NOT` last ended the runs in its target state. Nodes before that get no more successors. */
   cutAt = -1;
-
-  constructor(readonly nodes: RunNode[]) {}
+  /** Where its last node is, or -1, and the latest `start`. They let an event go by without a look at any node. */
+  lastSeq = -1;
+  start = Number.NEGATIVE_INFINITY;
+  nodes: RunNode[] = [];
 
   get size(): number {
     return this.nodes.length - this.head;
@@ -36,9 +38,9 @@ export class NodeList {
     const { nodes } = this;
     let low = this.head;
     let high = nodes.length;
-    if (low === high || nodes[low].seq >= seq) return low;
-    if (nodes[high - 1].seq < seq) return high;
-    if (nodes[high - 1].seq === seq) return high - 1;
+    if (low === high || seq > this.lastSeq) return high;
+    if (seq === this.lastSeq) return high - 1;
+    if (nodes[low].seq >= seq) return low;
     while (low < high) {
       const middle = (low + high) >>> 1;
       if (nodes[middle].seq >= seq) high = middle;
@@ -47,12 +49,36 @@ export class NodeList {
     return low;
   }
 
-  /** The last node of an event before the newest one, which is at `seq`. */
-  lastBefore(seq: number): RunNode | null {
-    const { nodes } = this;
-    let index = nodes.length - 1;
-    if (index >= this.head && nodes[index].seq === seq) index--;
-    return index >= this.head ? nodes[index] : null;
+  /** Where the last node is, or -1, leaving out that of the newest event, which is at `seq`. */
+  lastBefore(seq: number): number {
+    if (this.lastSeq !== seq) return this.lastSeq;
+    return this.size > 1 ? this.nodes[this.nodes.length - 2].seq : -1;
+  }
+
+  push(node: RunNode): void {
+    // Pushing to an empty array would reserve room for many, and most lists stay short.
+    if (this.lastSeq < 0) this.replace(node);
+    else this.nodes.push(node);
+    this.lastSeq = node.seq;
+    this.start = node.start;
+  }
+
+  /** Keeps this node alone. */
+  replace(node: RunNode): void {
+    if (this.nodes.length === 1) this.nodes[0] = node;
+    else this.nodes = [node];
+    this.head = 0;
+    this.lastSeq = node.seq;
+  }
+
+  pop(): void {
+    this.lastSeq = this.lastBefore(this.lastSeq);
+    this.nodes.pop();
+  }
+
+  dropUpTo(index: number): void {
+    this.head = index;
+    if (index === this.nodes.length) this.lastSeq = -1;
   }
 
   retain(keep: (node: RunNode, next: RunNode | null) => boolean): void {
@@ -63,6 +89,7 @@ export class NodeList {
     }
     while (nodes.length > kept) nodes.pop();
     this.head = 0;
+    this.lastSeq = kept > 0 ? nodes[kept - 1].seq : -1;
   }
 }
 

@@ -26,42 +26,49 @@ export class Pruner {
     const { tracks, consumes } = this;
     for (let index = 0; index < tracks.length; index++) {
       const list = graph[index];
-      if (list === null) continue;
+      if (list === null || list.lastSeq < 0) continue;
       const { nodes } = list;
       const track = tracks[index];
       const reachedFrom = consumes ? oldestBefore(graph, track) : -1;
-      let { head } = list;
+      let head = list.start < earliest ? nodes.length : list.head;
       for (; head < nodes.length; head++) {
         const node = nodes[head];
         if (node.start < earliest || node.newest < reachedFrom || (consumes && node.entry.consumed)) continue;
         if (node.seq >= list.cutAt || this.isContinued(graph, track, node, null)) break;
       }
-      list.head = head;
+      list.dropUpTo(head);
     }
   }
 
   /** Drops all that is dead, and gives the number of nodes left. */
   prune(graph: RunGraph, isExpired: IsExpired): number {
     const { tracks, keepsNewestOnly } = this;
-    for (const track of tracks) {
-      const reachedFrom = oldestBefore(graph, track);
-      const expires = track.sources.length === 0;
-      graph[track.index]?.retain(
-        ({ entry, newest }) => newest >= reachedFrom && !entry.consumed && !(expires && isExpired(entry)),
-      );
-    }
     let size = 0;
+    for (let index = 0; index < tracks.length; index++) {
+      const list = graph[index];
+      if (list !== null) size += dropUnreached(graph, tracks[index], list, isExpired);
+    }
     for (let index = tracks.length - 1; index >= 0; index--) {
       const list = graph[index];
-      if (list === null) continue;
-      if (keepsNewestOnly)
-        list.retain((node, next) => next === null || this.isContinued(graph, tracks[index], node, next));
-      else if (list.cutAt >= 0) {
-        list.retain((node) => node.seq >= list.cutAt || this.isContinued(graph, tracks[index], node, null));
-      }
-      size += list.size;
+      if (list !== null && (keepsNewestOnly || list.cutAt >= 0)) size -= this.dropDeadEnds(graph, tracks[index], list);
     }
     return size;
+  }
+
+  /** Prunes a graph in which a search has stepped over so many consumed events that more such searches cost more. */
+  repay(graph: RunGraph, skipped: number): void {
+    if (skipped ** 2 > graph.reduce((size, list) => size + (list?.size ?? 0), 0)) this.prune(graph, () => false);
+  }
+
+  /** Gives the number of nodes dropped. */
+  private dropDeadEnds(graph: RunGraph, track: Track, list: NodeList): number {
+    const { size } = list;
+    list.retain((node, next) =>
+      this.keepsNewestOnly
+        ? next === null || this.isContinued(graph, track, node, next)
+        : node.seq >= list.cutAt || this.isContinued(graph, track, node, null),
+    );
+    return size - list.size;
   }
 
   /** Whether a node points at this one; with a `rival`, one that does not point at that as well. */
@@ -75,12 +82,25 @@ export class Pruner {
   }
 }
 
+/** Gives the number of nodes left. Only a run's first node expires: the others go when nothing leads to them. */
+function dropUnreached(graph: RunGraph, track: Track, list: NodeList, isExpired: IsExpired): number {
+  const { nodes } = list;
+  const reachedFrom = oldestBefore(graph, track);
+  if (track.sources.length === 0) {
+    let { head } = list;
+    while (head < nodes.length && isExpired(nodes[head].entry)) head++;
+    list.dropUpTo(head);
+  } else if (list.lastSeq <= reachedFrom) list.dropUpTo(nodes.length);
+  list.retain(({ entry, newest }) => newest >= reachedFrom && !entry.consumed);
+  return list.size;
+}
+
 /** Where the oldest node in the track's source state is. */
 function oldestBefore(graph: RunGraph, { sources }: Track): number {
   let oldest = sources.length === 0 ? -1 : Number.POSITIVE_INFINITY;
   for (let i = 0; i < sources.length; i++) {
     const list = graph[sources[i]];
-    if (list !== null && list.size > 0) oldest = Math.min(oldest, list.nodes[list.head].seq);
+    if (list !== null && list.lastSeq >= 0) oldest = Math.min(oldest, list.nodes[list.head].seq);
   }
   return oldest;
 }

@@ -8,8 +8,15 @@ import type { Route, Step, Stop } from './route.js';
 /** How many of the runs that `accepts` takes are wanted. */
 export type Appetite = 'all' | 'any' | 'best' | 'bestPerFirst';
 
-/** Later than any event, and still a small integer's equal in speed for comparisons. */
-const END = Number.MAX_SAFE_INTEGER;
+/** What a reading looks at. */
+export interface Reach {
+  readonly graph: RunGraph;
+  readonly anchor: Entry;
+  /** The first position in the window at which a run may begin. Forwards, the graph must hold none from before. */
+  readonly earliest: number;
+  /** The last place in the stream that a run may take an event from. */
+  readonly until: number;
+}
 
 export class Reader {
   /** Consumed events stepped over; the owner resets it. */
@@ -36,23 +43,23 @@ export class Reader {
   }
 
   /** Like `read`, for the runs that have this event in this slot. */
-  readThrough(graph: RunGraph, anchor: Entry, earliest: number, slot: number, seq: number): boolean {
+  readThrough(reach: Reach, slot: number, seq: number): boolean {
     this.pinnedSlot = slot;
     this.pinnedSeq = seq;
-    const found = this.read(graph, anchor, earliest);
+    const found = this.read(reach);
     this.pinnedSlot = -1;
     return found;
   }
 
-  /** Tells whether a run was accepted. Forwards, the graph must hold none that began before `earliest`. */
-  read(graph: RunGraph, anchor: Entry, earliest: number): boolean {
+  /** Tells whether a run was accepted. */
+  read({ graph, anchor, earliest, until }: Reach): boolean {
     const { route } = this;
     const { slots } = this.scope;
     this.graph = graph;
     this.earliest = earliest;
     this.anchorSeq = anchor.seq;
     this.from = route.edge === 'first' ? anchor.seq : 0;
-    this.to = route.edge === 'last' ? anchor.seq : END;
+    this.to = until;
     slots[route.anchor] = anchor;
     let stop = route.start();
     this.open(stop, this.from, this.to);
@@ -107,7 +114,7 @@ export class Reader {
       if (step.isAnchor) narrow(step, anchorSeq, anchorSeq);
       else if (step.slot === pinnedSlot) narrow(step, pinnedSeq, pinnedSeq);
       else if (pinnedSlot >= 0 && this.scope.slots[pinnedSlot] === null) {
-        if (this.route.backwards) narrow(step, pinnedSeq + 1, END);
+        if (this.route.backwards) narrow(step, pinnedSeq + 1, to);
         else narrow(step, 0, pinnedSeq - 1);
       }
     }

@@ -1,12 +1,11 @@
 // The readers that a rule needs: one for each slot that can set it off, and those that try guards.
 import { demandOf, type Edge, triggersOf } from '../../../compiler/analysis/triggers.js';
 import { guardsOf } from '../../../compiler/strategies/automaton/alphabet.js';
-import type { Entry } from '../../engine/entry.js';
 import type { Scope } from '../../engine/runner.js';
 import type { DetectorContext } from '../../matching/detector.js';
 import type { Chart, Track } from './chart.js';
-import type { RunGraph } from './graph.js';
-import { type Appetite, Reader } from './reader.js';
+import type { Pruner } from './pruner.js';
+import { type Appetite, type Reach, Reader } from './reader.js';
 import { Route, type SlotFacts, slotFactsOf } from './route.js';
 
 const APPETITES = {
@@ -17,8 +16,14 @@ const APPETITES = {
   onePerEvent: 'any',
 } as const satisfies Record<string, Appetite>;
 
-/** Where the newest node is through which a run meets the guards of a new node; -1 if no run does. */
-export type Guard = (graph: RunGraph, entry: Entry, earliest: number) => number;
+/** Where the newest node is through which a run meets the guards of the anchor's new node; -1 if no run does. */
+export type Guard = (reach: Reach) => number;
+
+/** Offers the selection what the mode demands of the matches with the anchor in one slot. */
+export type Search = (reach: Reach) => void;
+
+/** Stepping over fewer consumed events than this is cheaper than dropping them. */
+const FEW_SKIPPED = 32;
 
 export class Readers {
   private readonly facts: readonly SlotFacts[];
@@ -26,12 +31,13 @@ export class Readers {
   constructor(
     private readonly context: DetectorContext,
     private readonly chart: Chart,
+    private readonly pruner: Pruner,
   ) {
     this.facts = slotFactsOf(context.rule, guardsOf(context.rule.plan, context.key));
   }
 
-  /** By leaf: those that offer the selection the matches with its event at this edge. */
-  at(edge: Edge): Reader[][] {
+  /** By leaf: the searches for matches with its event at this edge. */
+  searchesAt(edge: Edge): Search[][] {
     const { chart, facts } = this;
     const { rule, selection } = this.context;
     const { onArrival, onDeadline, deadlineEdge } = triggersOf(rule.plan);
@@ -41,10 +47,15 @@ export class Readers {
     const followsPointers = demand === 'all' && edge === 'last' && chart.tracks.some(({ cutBy }) => cutBy.length > 0);
     const backwards = demand === 'newest' || followsPointers;
     const offer = (scope: Scope): boolean => selection.offer(scope);
-    const byLeaf = rule.plan.leaves.map((): Reader[] => []);
+    const byLeaf = rule.plan.leaves.map((): Search[] => []);
     for (const slot of anchors) {
       const route = new Route(rule, facts, backwards ? chart.backwards : chart.forwards, backwards, slot, edge);
-      byLeaf[facts[slot].leaf].push(new Reader(rule, route, APPETITES[demand], offer));
+      const reader = new Reader(rule, route, APPETITES[demand], offer);
+      byLeaf[facts[slot].leaf].push((reach) => {
+        reader.skipped = 0;
+        if (reader.read(reach) && demand === 'onePerEvent') this.readEachEvent(reader, reach);
+        if (reader.skipped > FEW_SKIPPED) this.pruner.repay(reach.graph, reader.skipped);
+      });
     }
     return byLeaf;
   }
@@ -64,10 +75,28 @@ export class Readers {
       };
       return new Reader(rule, new Route(rule, this.facts, ways, true, anchor, 'last'), 'any', note);
     });
-    return (graph, entry, earliest) => {
+    return (reach) => {
       newest = -1;
-      for (const reader of readers) reader.read(graph, entry, earliest);
+      for (const reader of readers) reader.read(reach);
       return newest;
     };
+  }
+
+  /** `cumulative` needs one run through each event that is in any, not every run. */
+  private readEachEvent(reader: Reader, reach: Reach): void {
+    const { rule, selection } = this.context;
+    for (const { index, slots } of this.chart.tracks) {
+      const list = reach.graph[index];
+      if (list === null) continue;
+      rule.spend(list.size);
+      for (let i = list.head; i < list.nodes.length; i++) {
+        const { entry } = list.nodes[i];
+        if (entry.consumed || entry === reach.anchor) continue;
+        for (const slot of slots) {
+          if (slot === reader.route.anchor || selection.has(this.facts[slot].leaf, entry)) continue;
+          reader.readThrough(reach, slot, entry.seq);
+        }
+      }
+    }
   }
 }

@@ -32,7 +32,7 @@ export class Step {
   readonly track: Track;
   readonly isLast: boolean;
   next: Stop | null = null;
-  list = new NodeList([]);
+  list = new NodeList();
   /** The cursor: the nodes from `low` up to `high` are still to be tried. */
   low = 0;
   high = 0;
@@ -73,7 +73,8 @@ export class Route {
   private readonly stops = new Map<string, Stop>();
   private steps = 0;
   private readonly startsAtAnchor: boolean;
-  /** By track, where it is shared: the slots on it that every match binds. */
+  /** The slots that every match on this route binds, and those of them on each shared track. */
+  private always: SlotSet | null = null;
   private readonly required = new Map<Track, SlotSet>();
 
   constructor(
@@ -126,8 +127,8 @@ export class Route {
     if (!isCertain) return 0;
     let required = this.required.get(track);
     if (required === undefined) {
-      const slots = requiredSlots(this.rule.plan.pattern, [this.anchor]);
-      required = slotSet(slots.filter((slot) => track.leaves.includes(this.facts[slot].leaf)));
+      this.always ??= slotSet(requiredSlots(this.rule.plan.pattern, [this.anchor]));
+      required = this.always & slotSet(track.slots);
       this.required.set(track, required);
     }
     return 1 + (required & ahead).toString(2).replaceAll('0', '').length;
