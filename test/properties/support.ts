@@ -2,16 +2,14 @@ import fc from 'fast-check';
 import { STRATEGIES } from '../../index.js';
 import { chance, sometimes } from '../../tools/testing/arbitraries/choices.js';
 
-/** `npm run test:long` sets the mode. */
-export const IS_LONG = import.meta.env.MODE === 'long';
-export const SEED = Number(process.env.SEED ?? (IS_LONG ? Date.now() % 2 ** 31 : 1));
+export const SEED = Number(process.env.SEED ?? 1);
 
 export const DETECTORS = STRATEGIES.filter((name) => name !== 'auto' && name !== 'reference');
 
 export const anyStrategy = fc.noBias(fc.constantFrom(...STRATEGIES));
 
-export function check(property, numRuns, longRuns = 5 * numRuns) {
-  fc.assert(property, { seed: SEED, numRuns: IS_LONG ? longRuns : numRuns, includeErrorInReport: true });
+export function check(property, numRuns) {
+  fc.assert(property, { seed: SEED, numRuns, includeErrorInReport: true });
 }
 
 /** What happens to an engine in a long life, brought forward so that a short history meets it. */

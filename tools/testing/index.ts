@@ -4,6 +4,7 @@ export {
   chainedRules,
   patternRules,
   ruleFiles,
+  sequenceRules,
   silenceRules,
   similarRules,
 } from './arbitraries/files.js';

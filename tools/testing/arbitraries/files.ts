@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { chance, sometimes, weighted } from './choices.js';
 import { onceSketch, partition, windowSketch } from './clauses.js';
 import { partSketch } from './conditions.js';
+import { plainSequenceSketch } from './patterns.js';
 import {
   aggregateRuleSketch,
   mode,
@@ -46,6 +47,15 @@ export function patternRules(): fc.Arbitrary<string> {
   return patternRuleSketch(MAX_WIDTH).map((rule) => writeRule(rule));
 }
 
+/** One plain sequence, often without a window: the kind of rule that detectors take most short cuts with. */
+export function sequenceRules(): fc.Arbitrary<string> {
+  return fc
+    .tuple(patternRuleSketch(MAX_WIDTH), plainSequenceSketch, sometimes(60, windowSketch(20)), chance(40))
+    .map(([rule, pattern, window, hasParts]) =>
+      writeRule({ ...rule, pattern, window, wait: null, parts: hasParts ? rule.parts : [] }),
+    );
+}
+
 /** One rule that aggregates over a window. */
 export function aggregateRules(): fc.Arbitrary<string> {
   return aggregateRuleSketch.map((rule) => writeRule(rule));
@@ -86,6 +96,7 @@ export function chainedRules(): fc.Arbitrary<string> {
 export function ruleFiles(): fc.Arbitrary<string> {
   return fc.oneof(
     { arbitrary: patternRules(), weight: 12 },
+    { arbitrary: sequenceRules(), weight: 3 },
     { arbitrary: aggregateRules(), weight: 2 },
     { arbitrary: silenceRules(), weight: 1 },
     { arbitrary: similarRules(), weight: 3 },
