@@ -46,7 +46,7 @@ export class Engine {
 
   /** No window closes and no deadline passes before this time; infinity if none is pending. */
   get nextDue(): number {
-    return this.book.nextDue;
+    return this.book.alarms.due;
   }
 
   /** Takes one event. It copies what the rules read, so the object may be used again. */
