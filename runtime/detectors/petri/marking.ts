@@ -51,6 +51,7 @@ export class Bag {
 
 export class Marking {
   private readonly bags = new Map<Key | null, Bag>();
+  private arrivals = 0;
 
   /** `isReset`: a reset arc leads here. It takes effect when a scan or a sweep next comes across a token. */
   constructor(
@@ -63,6 +64,7 @@ export class Marking {
   }
 
   put(key: Key, token: Token): void {
+    this.arrivals++;
     const bag = this.bags.get(key);
     if (bag === undefined) this.bags.set(key, new Bag([token]));
     else if (!this.keepsNewestOnly || bag.tokens.length < 2) bag.tokens.push(token);
@@ -80,10 +82,13 @@ export class Marking {
 
   sweep(isExpired: IsExpired): void {
     const isGone = (token: Token): boolean => isExpired(token.first) || this.hasReset(token);
+    // Where keys recur, an empty bag will soon be filled again.
+    const keepsEmpty = 2 * this.bags.size <= this.arrivals;
+    this.arrivals = 0;
     this.bags.forEach((bag, key) => {
       if (this.keepsNewestOnly) bag.head = Math.max(bag.head, bag.tokens.length - 1);
       bag.compact(isGone);
-      if (bag.tokens.length === 0) this.bags.delete(key);
+      if (bag.tokens.length === 0 && !keepsEmpty) this.bags.delete(key);
     });
   }
 
