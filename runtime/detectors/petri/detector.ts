@@ -1,11 +1,11 @@
 // The coloured Petri net: every partial match is a token, made once, when its last event arrives.
 import { type Net, netOf } from '../../../compiler/strategies/net.js';
-import type { Entry } from '../../engine/entry.js';
+import type { Entry, Roles } from '../../engine/entry.js';
 import { LimitError } from '../../engine/errors.js';
 import { isMemoryShort } from '../../engine/memory.js';
 import type { Held } from '../../engine/runner.js';
 import { bySeq } from '../../matching/candidate.js';
-import type { Detector, DetectorContext, DetectorKind, Expiry } from '../../matching/detector.js';
+import type { Detector, DetectorContext, DetectorKind, DetectorSteps, Expiry } from '../../matching/detector.js';
 import { Executor } from './executor.js';
 
 const MOST_INSPECTED = 1000;
@@ -27,12 +27,16 @@ class PetriDetector implements Detector {
   }
 
   add(entry: Entry): void {
-    this.executor.arrive(entry);
+    for (const step of this.stepsFor(entry.roles).adding) step(entry);
   }
 
   search(anchor: Entry): void {
     if (this.context.selection.isDeadline) this.executor.expire(anchor);
-    else this.executor.trigger();
+    else for (const step of this.stepsFor(anchor.roles).searching) step(anchor);
+  }
+
+  stepsFor({ leaves }: Roles): DetectorSteps {
+    return this.executor.stepsFor(leaves);
   }
 
   sweep(expiry: Expiry): void {

@@ -9,8 +9,8 @@ import {
 } from '../../../compiler/strategies/net.js';
 import type { Key } from '../../../values/key.js';
 import type { Entry } from '../../engine/entry.js';
-import type { Scope } from '../../engine/runner.js';
-import type { DetectorContext } from '../../matching/detector.js';
+import type { Scope, Step } from '../../engine/runner.js';
+import type { DetectorContext, DetectorSteps } from '../../matching/detector.js';
 import { Inhibitor } from './inhibitor.js';
 import { KeyReader } from './keys.js';
 import { Marking } from './marking.js';
@@ -19,7 +19,9 @@ import { Token } from './token.js';
 import { type Lookup, type Output, RunningTransition } from './transition.js';
 import { WaitingRoom } from './waiting.js';
 
-interface Source extends Listener {
+interface Source {
+  /** The transitions that its tokens set off. */
+  readonly listeners: readonly Listener[];
   readonly slot: number;
   readonly keyOf: ((entry: Entry) => Key | null) | null;
 }
@@ -58,26 +60,23 @@ export class Executor {
     for (const transition of net.transitions) if (transition.kind !== 'selection') this.wire(transition);
   }
 
-  /** Makes the event's tokens, and fires all that follows short of a candidate. */
-  arrive(entry: Entry): void {
-    this.atTrigger.clear();
-    const { leaves } = entry.roles;
-    for (let i = 0; i < leaves.length; i++) {
-      const sources = this.sourcesByLeaf[leaves[i]];
-      for (let j = 0; j < sources.length; j++) {
-        const { keyOf, slot, transition, agenda } = sources[j];
-        const key = keyOf === null ? entry.partition : keyOf(entry);
-        if (key === null) continue;
-        if (agenda === this.now) transition.fire(Token.of(key, entry, slot));
-        else agenda.add(transition, Token.of(key, entry, slot));
+  /** `adding` makes an event's tokens and fires all that follows short of a candidate; `searching` fires the rest. */
+  stepsFor(leaves: readonly number[]): DetectorSteps {
+    const { now, atTrigger } = this;
+    const adding: Step[] = [];
+    const searching: Step[] = [];
+    for (const { slot, keyOf, listeners } of leaves.flatMap((leaf) => this.sourcesByLeaf[leaf])) {
+      for (const { transition, agenda } of listeners) {
+        const isFirst = agenda === now && adding.length === 0;
+        (agenda === now ? adding : searching).push((entry) => {
+          if (isFirst) atTrigger.clear();
+          const key = keyOf === null ? entry.partition : keyOf(entry);
+          if (key !== null) transition.fire(Token.of(key, entry, slot));
+          now.run();
+        });
       }
     }
-    this.now.run();
-  }
-
-  /** Makes the candidates that the last event completes. */
-  trigger(): void {
-    this.atTrigger.run();
+    return { adding, searching: adding.length > 0 ? [...searching, () => atTrigger.run()] : searching };
   }
 
   /** Makes the candidates that have waited for this event's deadline. */
@@ -119,7 +118,9 @@ export class Executor {
     const agenda = place ? this.now : this.atTrigger;
     if (node.kind === 'source') {
       const keyOf = node.key.length > 0 ? rule.code.keyOf(node.key) : null;
-      this.sourcesByLeaf[node.leaf].push({ transition, agenda, slot: node.slot, keyOf });
+      // A token that nothing can disable or keep goes straight to those who take it.
+      const listeners = place?.storage === null && inhibitors.length === 0 ? place.listeners : [{ transition, agenda }];
+      this.sourcesByLeaf[node.leaf].push({ listeners, slot: node.slot, keyOf });
     } else if (input?.storage instanceof WaitingRoom) this.deadlines.push({ room: input.storage, transition });
     else input?.listeners.push({ transition, agenda });
   }
