@@ -95,3 +95,20 @@ export class NodeList {
 
 /** By track; null until a node comes. */
 export type RunGraph = (NodeList | null)[];
+
+export function sizeOf(graph: RunGraph): number {
+  let size = 0;
+  for (const list of graph) if (list !== null) size += list.size;
+  return size;
+}
+
+/** How many different events have a node on these tracks. */
+export function eventsOn(graph: RunGraph, tracks: readonly number[]): number {
+  if (tracks.length === 1) return graph[tracks[0]]?.size ?? 0;
+  const events = new Set<number>();
+  for (const track of tracks) {
+    const list = graph[track];
+    if (list !== null) for (let i = list.head; i < list.nodes.length; i++) events.add(list.nodes[i].seq);
+  }
+  return events.size;
+}

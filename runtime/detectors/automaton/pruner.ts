@@ -3,7 +3,7 @@ import { consumes } from '../../../compiler/analysis/triggers.js';
 import type { IsExpired } from '../../matching/buffer.js';
 import type { DetectorContext } from '../../matching/detector.js';
 import type { Chart, Track } from './chart.js';
-import type { NodeList, RunGraph, RunNode } from './graph.js';
+import { type NodeList, type RunGraph, type RunNode, sizeOf } from './graph.js';
 
 export class Pruner {
   private readonly tracks: readonly Track[];
@@ -57,7 +57,7 @@ export class Pruner {
 
   /** Prunes a graph in which a search has stepped over so many consumed events that more such searches cost more. */
   repay(graph: RunGraph, skipped: number): void {
-    if (skipped ** 2 > graph.reduce((size, list) => size + (list?.size ?? 0), 0)) this.prune(graph, () => false);
+    if (skipped ** 2 > sizeOf(graph)) this.prune(graph, () => false);
   }
 
   /** Gives the number of nodes dropped. */

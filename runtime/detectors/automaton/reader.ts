@@ -3,7 +3,7 @@ import type { PatternPlan } from '../../../compiler/plan.js';
 import type { Entry } from '../../engine/entry.js';
 import type { RuleContext, Scope } from '../../engine/runner.js';
 import type { RunGraph, RunNode } from './graph.js';
-import type { Route, Step, Stop } from './route.js';
+import type { Cursor, Route, Stop } from './route.js';
 
 /** How many of the runs that `accepts` takes are wanted. */
 export type Appetite = 'all' | 'any' | 'best' | 'bestPerFirst';
@@ -65,25 +65,25 @@ export class Reader {
     this.open(stop, this.from, this.to);
     // A loop, since a run may be longer than the call stack is deep.
     for (;;) {
-      const step = this.nearest(stop);
-      if (step === null) {
+      const cursor = this.nearest(stop);
+      if (cursor === null) {
         const { via, foundWith, verdicts } = stop;
         if (via === null) return foundWith >= 0;
         stop = via.stop;
         this.leave(via, foundWith >= 0, verdicts);
         continue;
       }
-      const node = step.list.nodes[route.backwards ? --step.high : step.low++];
-      if (!this.continues(step, node) || !this.binds(step, node.entry)) continue;
+      const node = cursor.list.nodes[route.backwards ? --cursor.high : cursor.low++];
+      if (!this.continues(cursor, node) || !this.binds(cursor, node.entry)) continue;
       stop.seq = node.seq;
-      if (step.isLast) this.finish(step);
-      else stop = this.enter(step, node);
+      if (cursor.isLast) this.finish(cursor);
+      else stop = this.enter(cursor, node);
     }
   }
 
-  private enter(step: Step, node: RunNode): Stop {
-    const stop = step.next ?? this.route.after(step);
-    stop.via = step;
+  private enter(cursor: Cursor, node: RunNode): Stop {
+    const stop = cursor.next ?? this.route.after(cursor);
+    stop.via = cursor;
     stop.verdicts = this.verdicts;
     if (!this.route.backwards) this.open(stop, node.seq + 1, this.to);
     else {
@@ -95,43 +95,43 @@ export class Reader {
 
   /** Sets the stop's cursors to the nodes between these places in the stream. */
   private open(stop: Stop, from: number, to: number): void {
-    const { steps } = stop;
+    const { cursors } = stop;
     const { anchorSeq, pinnedSlot, pinnedSeq } = this;
     stop.foundWith = -1;
-    for (let i = 0; i < steps.length; i++) {
-      const step = steps[i];
-      const list = step.track.arrival ?? this.graph[step.track.index];
-      step.low = step.high = 0;
+    for (let i = 0; i < cursors.length; i++) {
+      const cursor = cursors[i];
+      const list = cursor.track.arrival ?? this.graph[cursor.track.index];
+      cursor.low = cursor.high = 0;
       if (list !== null) {
-        step.list = list;
-        step.low = list.from(from);
-        step.high = list.from(to + 1);
+        cursor.list = list;
+        cursor.low = list.from(from);
+        cursor.high = list.from(to + 1);
       }
-      if (step.high - step.low < step.needs) {
+      if (cursor.high - cursor.low < cursor.needs) {
         close(stop);
         return;
       }
-      if (step.isAnchor) narrow(step, anchorSeq, anchorSeq);
-      else if (step.slot === pinnedSlot) narrow(step, pinnedSeq, pinnedSeq);
+      if (cursor.isAnchor) narrow(cursor, anchorSeq, anchorSeq);
+      else if (cursor.slot === pinnedSlot) narrow(cursor, pinnedSeq, pinnedSeq);
       else if (pinnedSlot >= 0 && this.scope.slots[pinnedSlot] === null) {
-        if (this.route.backwards) narrow(step, pinnedSeq + 1, to);
-        else narrow(step, 0, pinnedSeq - 1);
+        if (this.route.backwards) narrow(cursor, pinnedSeq + 1, to);
+        else narrow(cursor, 0, pinnedSeq - 1);
       }
     }
   }
 
-  /** The step with the next event to try, or null if the stop is done with. */
-  private nearest(stop: Stop): Step | null {
-    const { steps, foundWith } = stop;
+  /** The cursor with the next event to try, or null if the stop is done with. */
+  private nearest(stop: Stop): Cursor | null {
+    const { cursors, foundWith } = stop;
     const { backwards } = this.route;
-    let nearest: Step | null = null;
+    let nearest: Cursor | null = null;
     let seq = 0;
-    for (let i = 0; i < steps.length; i++) {
-      const step = steps[i];
-      if (step.low >= step.high) continue;
-      const own = step.list.nodes[backwards ? step.high - 1 : step.low].seq;
+    for (let i = 0; i < cursors.length; i++) {
+      const cursor = cursors[i];
+      if (cursor.low >= cursor.high) continue;
+      const own = cursor.list.nodes[backwards ? cursor.high - 1 : cursor.low].seq;
       if (nearest !== null && (backwards ? own <= seq : own >= seq)) continue;
-      nearest = step;
+      nearest = cursor;
       seq = own;
     }
     const { appetite } = this;
@@ -141,65 +141,65 @@ export class Reader {
   }
 
   /** Whether the run so far can go on with this node. */
-  private continues(step: Step, node: RunNode): boolean {
+  private continues(cursor: Cursor, node: RunNode): boolean {
     this.rule.spend(1);
-    const { via } = step.stop;
+    const { via } = cursor.stop;
     if (this.route.backwards) {
       if (node.start >= this.earliest) return true;
     } else if (via === null || via.stop.seq >= node.oldest) return via === null || via.stop.seq <= node.newest;
     else this.verdicts++;
-    step.low = step.high;
+    cursor.low = cursor.high;
     return false;
   }
 
-  private binds(step: Step, entry: Entry): boolean {
-    if (step.isAnchor) return true;
+  private binds(cursor: Cursor, entry: Entry): boolean {
+    if (cursor.isAnchor) return true;
     if (entry.consumed) {
       this.skipped++;
       return false;
     }
-    const { leaf, test } = step.facts;
+    const { leaf, test } = cursor.facts;
     // An event from a snapshot may have kept only some of its roles.
-    if (entry.seq === this.anchorSeq || (step.track.leaves.length > 1 && !entry.roles.leaves.includes(leaf))) {
+    if (entry.seq === this.anchorSeq || (cursor.track.leaves.length > 1 && !entry.roles.leaves.includes(leaf))) {
       return false;
     }
     const { scope } = this;
-    scope.slots[step.slot] = entry;
+    scope.slots[cursor.slot] = entry;
     if (test === null || test(scope)) return true;
-    scope.slots[step.slot] = null;
+    scope.slots[cursor.slot] = null;
     return false;
   }
 
-  private finish(step: Step): void {
+  private finish(cursor: Cursor): void {
     const { verdicts, scope, pinnedSlot } = this;
     if (pinnedSlot >= 0 && scope.slots[pinnedSlot] === null) {
-      this.leave(step, false, verdicts);
+      this.leave(cursor, false, verdicts);
       return;
     }
     this.verdicts++;
-    this.leave(step, this.accepts(scope), verdicts);
+    this.leave(cursor, this.accepts(scope), verdicts);
   }
 
-  private leave(step: Step, found: boolean, verdictsBefore: number): void {
-    const { stop } = step;
+  private leave(cursor: Cursor, found: boolean, verdictsBefore: number): void {
+    const { stop } = cursor;
     const { slots } = this.scope;
-    const entry = slots[step.slot] as Entry;
-    if (!step.isAnchor) slots[step.slot] = null;
+    const entry = slots[cursor.slot] as Entry;
+    if (!cursor.isAnchor) slots[cursor.slot] = null;
     if (found) stop.foundWith = stop.seq;
-    if (!step.isFree || this.verdicts !== verdictsBefore) return;
+    if (!cursor.isFree || this.verdicts !== verdictsBefore) return;
     // An event further on would only leave less room for the rest.
-    step.low = step.high;
+    cursor.low = cursor.high;
     // And if this one is good for nothing else, any run from here could as well go on with it.
-    if (step.way.isCertain && entry.roles.leaves.length === 1) close(stop);
+    if (cursor.way.isCertain && entry.roles.leaves.length === 1) close(stop);
   }
 }
 
-function narrow(step: Step, from: number, to: number): void {
-  if (step.low >= step.high) return;
-  step.low = Math.max(step.low, step.list.from(from));
-  step.high = Math.min(step.high, step.list.from(to + 1));
+function narrow(cursor: Cursor, from: number, to: number): void {
+  if (cursor.low >= cursor.high) return;
+  cursor.low = Math.max(cursor.low, cursor.list.from(from));
+  cursor.high = Math.min(cursor.high, cursor.list.from(to + 1));
 }
 
-function close({ steps }: Stop): void {
-  for (const step of steps) step.low = step.high;
+function close({ cursors }: Stop): void {
+  for (const cursor of cursors) cursor.low = cursor.high;
 }

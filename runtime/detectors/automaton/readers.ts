@@ -1,9 +1,11 @@
 // The readers that a rule needs: one for each slot that can set it off, and those that try guards.
 import { demandOf, type Edge, triggersOf } from '../../../compiler/analysis/triggers.js';
 import { guardsOf } from '../../../compiler/strategies/automaton/alphabet.js';
+import type { Entry } from '../../engine/entry.js';
 import type { Scope } from '../../engine/runner.js';
 import type { DetectorContext } from '../../matching/detector.js';
 import type { Chart, Track } from './chart.js';
+import type { RunGraph } from './graph.js';
 import type { Pruner } from './pruner.js';
 import { type Appetite, type Reach, Reader } from './reader.js';
 import { Route, type SlotFacts, slotFactsOf } from './route.js';
@@ -16,8 +18,8 @@ const APPETITES = {
   onePerEvent: 'any',
 } as const satisfies Record<string, Appetite>;
 
-/** Where the newest node is through which a run meets the guards of the anchor's new node; -1 if no run does. */
-export type Guard = (reach: Reach) => number;
+/** Where the newest node is through which a run meets the guards of the event's new node; -1 if no run does. */
+export type Guard = (graph: RunGraph, entry: Entry) => number;
 
 /** Offers the selection what the mode demands of the matches with the anchor in one slot. */
 export type Search = (reach: Reach) => void;
@@ -27,6 +29,8 @@ const FEW_SKIPPED = 32;
 
 export class Readers {
   private readonly facts: readonly SlotFacts[];
+  private readonly anchors: Readonly<Record<Edge, Set<number>>>;
+  private readonly hasCuts: boolean;
 
   constructor(
     private readonly context: DetectorContext,
@@ -34,36 +38,36 @@ export class Readers {
     private readonly pruner: Pruner,
   ) {
     this.facts = slotFactsOf(context.rule, guardsOf(context.rule.plan, context.key));
+    const { onArrival, onDeadline, deadlineEdge } = triggersOf(context.rule.plan);
+    this.anchors = { first: new Set(), last: new Set(onArrival) };
+    for (const slot of onDeadline) this.anchors[deadlineEdge].add(slot);
+    this.hasCuts = chart.tracks.some(({ cutBy }) => cutBy.length > 0);
   }
 
-  /** By leaf: the searches for matches with its event at this edge. */
-  searchesAt(edge: Edge): Search[][] {
+  /** One for each of the leaf's slots that can set a match off from this edge. */
+  searchesFrom(leaf: number, edge: Edge): Search[] {
     const { chart, facts } = this;
     const { rule, selection } = this.context;
-    const { onArrival, onDeadline, deadlineEdge } = triggersOf(rule.plan);
-    const anchors = new Set([...(edge === 'last' ? onArrival : []), ...(edge === deadlineEdge ? onDeadline : [])]);
     const demand = demandOf(rule.plan);
     // Pointers lead past the runs that a `NOT` has ended, so where order is free they are the shorter way.
-    const followsPointers = demand === 'all' && edge === 'last' && chart.tracks.some(({ cutBy }) => cutBy.length > 0);
+    const followsPointers = demand === 'all' && edge === 'last' && this.hasCuts;
     const backwards = demand === 'newest' || followsPointers;
-    const offer = (scope: Scope): boolean => selection.offer(scope);
-    const byLeaf = rule.plan.leaves.map((): Search[] => []);
-    for (const slot of anchors) {
+    const anchors = rule.plan.leaves[leaf].slots.filter((slot) => this.anchors[edge].has(slot));
+    return anchors.map((slot) => {
       const route = new Route(rule, facts, backwards ? chart.backwards : chart.forwards, backwards, slot, edge);
-      const reader = new Reader(rule, route, APPETITES[demand], offer);
-      byLeaf[facts[slot].leaf].push((reach) => {
+      const reader = new Reader(rule, route, APPETITES[demand], (scope) => selection.offer(scope));
+      return (reach) => {
         reader.skipped = 0;
         if (reader.read(reach) && demand === 'onePerEvent') this.readEachEvent(reader, reach);
         if (reader.skipped > FEW_SKIPPED) this.pruner.repay(reach.graph, reader.skipped);
-      });
-    }
-    return byLeaf;
+      };
+    });
   }
 
   /** Null where there is none, or where reading the match tries it straight away. */
   guardOf(track: Track): Guard | null {
     if (!track.isGuarded || track.arrival !== null) return null;
-    const { rule } = this.context;
+    const { rule, fit } = this.context;
     const ways = this.chart.behind(track);
     let newest = -1;
     const readers = Array.from(new Set(ways.first.map(({ slot }) => slot)), (anchor) => {
@@ -75,7 +79,8 @@ export class Readers {
       };
       return new Reader(rule, new Route(rule, this.facts, ways, true, anchor, 'last'), 'any', note);
     });
-    return (reach) => {
+    return (graph, anchor) => {
+      const reach = { graph, anchor, earliest: fit.earliest(fit.positionOf(anchor)), until: anchor.seq };
       newest = -1;
       for (const reader of readers) reader.read(reach);
       return newest;

@@ -26,14 +26,14 @@ export function slotFactsOf({ plan, code }: RuleContext<PatternPlan>, guards: re
   }));
 }
 
-/** A way, with a reader's cursor into its nodes. The automaton has no loops, so no reader needs two. */
-export class Step {
+/** Where a reader is among one way's nodes. The automaton has no loops, so no reader needs two. */
+export class Cursor {
   readonly slot: number;
   readonly track: Track;
   readonly isLast: boolean;
   next: Stop | null = null;
   list = new NodeList();
-  /** The cursor: the nodes from `low` up to `high` are still to be tried. */
+  /** The nodes from `low` up to `high` are still to be tried. */
   low = 0;
   high = 0;
 
@@ -55,9 +55,9 @@ export class Step {
 
 /** A place on the route, with what a reader knows while it is there. */
 export class Stop {
-  readonly steps: Step[] = [];
+  readonly cursors: Cursor[] = [];
   /** How the reader came, and with which event. */
-  via: Step | null = null;
+  via: Cursor | null = null;
   seq = 0;
   /** The event with which a match was last found from here, or -1. */
   foundWith = -1;
@@ -65,13 +65,13 @@ export class Stop {
   verdicts = 0;
 }
 
-/** Past this many steps a route forgets its states, and builds anew those that it meets again. */
-const MAX_STEPS = 4096;
+/** Past this many cursors a route forgets its states, and builds anew those that it meets again. */
+const MAX_CURSORS = 4096;
 
 export class Route {
   private root: Stop | null = null;
   private readonly stops = new Map<string, Stop>();
-  private steps = 0;
+  private cursors = 0;
   private readonly startsAtAnchor: boolean;
   /** The slots that every match on this route binds, and those of them on each shared track. */
   private always: SlotSet | null = null;
@@ -89,21 +89,21 @@ export class Route {
   }
 
   start(): Stop {
-    if (this.root === null || this.steps > MAX_STEPS) {
+    if (this.root === null || this.cursors > MAX_CURSORS) {
       this.stops.clear();
-      this.steps = 0;
+      this.cursors = 0;
       const { first } = this.ways;
       this.root = this.stopOf(this.startsAtAnchor ? first.filter(({ slot }) => slot === this.anchor) : first);
     }
     return this.root;
   }
 
-  after(step: Step): Stop {
-    const place: Place = step.way.to;
+  after(cursor: Cursor): Stop {
+    const place: Place = cursor.way.to;
     const name = place.toString(32);
-    step.next = this.stops.get(name) ?? this.stopOf(this.ways.from(place));
-    this.stops.set(name, step.next);
-    return step.next;
+    cursor.next = this.stops.get(name) ?? this.stopOf(this.ways.from(place));
+    this.stops.set(name, cursor.next);
+    return cursor.next;
   }
 
   private stopOf(ways: readonly Way[]): Stop {
@@ -115,9 +115,9 @@ export class Route {
       if (!this.startsAtAnchor && !endsAtAnchor) continue;
       const facts = this.facts[slot];
       const isJoined = (facts.partners & ahead & ~slotSet([anchor])) !== 0n || (this.backwards && track.isGuarded);
-      stop.steps.push(new Step(stop, way, facts, slot === anchor, !isJoined, this.needsOf(way)));
+      stop.cursors.push(new Cursor(stop, way, facts, slot === anchor, !isJoined, this.needsOf(way)));
     }
-    this.steps += ways.length;
+    this.cursors += ways.length;
     this.rule.spend(ways.length);
     return stop;
   }

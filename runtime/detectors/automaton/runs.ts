@@ -1,42 +1,104 @@
-// The runs in a graph one by one, for people to look at.
+// The open runs of all keys, and what an event does to them.
+import type { Key } from '../../../values/key.js';
 import type { Entry } from '../../engine/entry.js';
-import type { Chart, Way } from './chart.js';
-import type { RunGraph } from './graph.js';
+import type { DetectorContext } from '../../matching/detector.js';
+import type { Track } from './chart.js';
+import { NodeList, type RunGraph, RunNode } from './graph.js';
+import type { Guard } from './readers.js';
 
-export interface Run {
-  /** The id of the state that it is in. */
-  readonly node: string;
-  readonly events: readonly Entry[];
-}
+export class Runs {
+  readonly graphs = new Map<Key, RunGraph>();
+  /** Where the newest event is that has taken a transition. */
+  lastTaken = -1;
+  /** Stands for the graph of any key without runs. */
+  private readonly blank: RunGraph;
+  private nodesSinceSweep = 0;
 
-/** The shortest runs first, up to `limit`. `isValid` is asked of each, by slot, before it is listed or extended. */
-export function runsIn(
-  chart: Chart,
-  graph: RunGraph,
-  limit: number,
-  isValid: (slots: readonly number[], events: readonly Entry[]) => boolean,
-): Run[] {
-  const runs = new Map<string, Run>();
-  const open: { ways: readonly Way[]; slots: number[]; events: Entry[] }[] = [
-    { ways: chart.forwards.first, slots: [], events: [] },
-  ];
-  for (const run of open) {
-    const last = run.events.at(-1)?.seq ?? -1;
-    for (const way of run.ways) {
-      const list = graph[way.track.index];
-      if (list === null) continue;
-      for (const { entry, oldest, newest } of list.nodes.slice(list.from(last + 1))) {
-        if (open.length > limit) return [...runs.values()];
-        const [slots, events] = [
-          [...run.slots, way.slot],
-          [...run.events, entry],
-        ];
-        if (entry.consumed || last < oldest || last > newest || !isValid(slots, events)) continue;
-        open.push({ ways: chart.forwards.from(way.to), slots, events });
-        const node = chart.stateAfter(way);
-        if (entry.seq >= list.cutAt) runs.set(`${node} ${events.map(({ seq }) => seq)}`, { node, events });
-      }
-    }
+  /** `guards` is by track. */
+  constructor(
+    private readonly context: DetectorContext,
+    private readonly guards: readonly (Guard | null)[],
+  ) {
+    this.blank = guards.map(() => null);
   }
-  return [...runs.values()];
+
+  graphOf(key: Key): RunGraph {
+    return this.graphs.get(key) ?? this.blank;
+  }
+
+  /** Like `graphOf`, for an event that begins a run. */
+  open(key: Key): RunGraph {
+    let graph = this.graphs.get(key);
+    if (graph === undefined) {
+      graph = this.blank.slice();
+      this.graphs.set(key, graph);
+    }
+    return graph;
+  }
+
+  /** Moves all runs in the track's source state at once, if there are any. */
+  take(graph: RunGraph, track: Track, entry: Entry): void {
+    const { fit } = this.context;
+    const { sources } = track;
+    const position = fit.positionOf(entry);
+    if (sources.length === 0) {
+      this.place(graph, track, entry, -1, entry.seq - 1, position);
+      return;
+    }
+    const earliest = fit.earliest(position);
+    let oldest = -1;
+    let newest = -1;
+    let start = earliest;
+    for (let i = 0; i < sources.length; i++) {
+      const source = graph[sources[i]];
+      if (source === null) continue;
+      oldest = Math.max(oldest, source.cutAt);
+      const last = source.lastBefore(entry.seq);
+      if (last < 0 || last < source.cutAt || source.start < earliest) continue;
+      newest = Math.max(newest, last);
+      start = Math.max(start, source.start);
+    }
+    if (newest >= 0) this.place(graph, track, entry, oldest, newest, start);
+  }
+
+  /** Ends the runs that came by this track before the event, and tells whether there were any. */
+  cut(graph: RunGraph, track: Track, { seq }: Entry): boolean {
+    const list = graph[track.index];
+    if (list === null) return false;
+    const wasOpen = list.lastBefore(seq) >= Math.max(list.cutAt, 0);
+    list.cutAt = seq;
+    return wasOpen;
+  }
+
+  /** `prune` gives the number of nodes that it has left in a graph. */
+  sweep(prune: (graph: RunGraph) => number): void {
+    // While the same keys keep coming back, their empty graphs cost less than making them anew.
+    const keepsEmpty = 2 * this.graphs.size <= this.nodesSinceSweep;
+    this.nodesSinceSweep = 0;
+    this.graphs.forEach((graph, key) => {
+      if (prune(graph) === 0 && !keepsEmpty) this.graphs.delete(key);
+    });
+  }
+
+  private place(graph: RunGraph, track: Track, entry: Entry, oldest: number, newest: number, start: number): void {
+    const { arrival, index } = track;
+    const { seq } = entry;
+    this.lastTaken = seq;
+    if (arrival !== null) {
+      arrival.replace(new RunNode(entry, oldest, newest, start));
+      return;
+    }
+    graph[index] ??= new NodeList();
+    const list = graph[index];
+    // One event may come by several leaves of one label.
+    if (list.lastSeq === seq) return;
+    const node = new RunNode(entry, oldest, newest, Math.max(start, list.start));
+    list.push(node);
+    this.nodesSinceSweep++;
+    this.context.grow(1);
+    const guard = this.guards[index];
+    if (guard === null) return;
+    node.newest = guard(graph, entry);
+    if (node.newest < 0) list.pop();
+  }
 }
