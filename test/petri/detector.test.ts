@@ -1,6 +1,8 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { compile, LimitError, MODES, type PlainEvent } from '../../index.js';
+import { petriDetector } from '../../runtime/detectors/petri/detector.js';
+import type { Detector } from '../../runtime/matching/detector.js';
 import { patternRules, replay, scenarios } from '../../tools/testing/index.js';
 
 function eventsOf(types: readonly string[]): PlainEvent[] {
@@ -61,4 +63,19 @@ it('hands the tree an event that it holds for only one of two equal leaves', () 
   const rules = 'CONDITION (X -> A -> B) OR (A -> C) ACTION';
   const scenario = { rules, events: eventsOf(['A', 'C']) };
   expect(replay(scenario, { strategy: 'petri', restart: { after: 1, strategy: 'tree' } })).toHaveLength(1);
+});
+
+it('lists its tokens by place, up to a cap', () => {
+  const create = vi.spyOn(petriDetector, 'create');
+  pushAll('A -> B -> C', ['A', 'A', 'B']);
+  pushAll('A -> B', Array(1500).fill('A'));
+  const [few, many] = create.mock.results.map(({ value }) => (value as Detector).inspect?.() ?? []);
+  create.mockRestore();
+  expect(few.map(({ node, events }) => `${node}: ${events.map(({ time }) => time)}`)).toEqual([
+    'p0: 0',
+    'p0: 1',
+    'p2: 0,2',
+    'p2: 1,2',
+  ]);
+  expect(many).toHaveLength(1000);
 });
