@@ -88,6 +88,20 @@ test.each([
   });
 });
 
+test('one changed rule among many gets the whole search', () => {
+  const others = Array.from({ length: 200 }, (_, i) =>
+    rule(`(T${i} AS t -> A)[WindowSize:${i + 1}s] AND t.p${i} > ${i}`),
+  );
+  const pair = pairOf([...others, rule('(A -> B)[WindowSize:«5|6»min]')].join('\n'));
+  expect(equivalent(...pair, { runs: 100 }).difference.b).toMatchObject([{ rule: 'rule201' }]);
+});
+
+test('gives up histories on which a rule fires in every combination', () => {
+  const { difference, tried } = equivalent(...pairOf('(A -> A -> «A|(A)»)[WindowSize:200events]'), { runs: 40 });
+  expect(difference).toBeNull();
+  expect(tried).toBeLessThan(40);
+});
+
 test('compare says how much must agree', () => {
   const differs = (template, compare) => equivalent(...pairOf(template), { compare, runs: 60 }).difference !== null;
   const collecting = '(A -> «B|Z»* -> C)[WindowSize:1min]';

@@ -1,6 +1,6 @@
 // Agreement on empty results proves nothing, so each feature must be seen in rules that fire.
 import fc from 'fast-check';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { AGGREGATE_FUNCTIONS } from '../../compiler/plan.js';
 import { compile, MODES } from '../../index.js';
 import { replay, scenarios } from '../../tools/testing/index.js';
@@ -70,23 +70,19 @@ const IN_SOME_MODE = {
   'a third rule in a file': ({ name }) => name === 'rule3',
 };
 
-let sample;
-/** Each rule that fired, with its detections. */
-let fired;
+const sample = fc
+  .sample(scenarios(), { seed: 1, numRuns: SAMPLE })
+  .map((scenario) => ({ ...scenario, detections: replay(scenario) }));
 
-beforeAll(() => {
-  sample = fc
-    .sample(scenarios(), { seed: 1, numRuns: SAMPLE })
-    .map((scenario) => ({ ...scenario, detections: replay(scenario) }));
-  fired = sample
-    .filter(({ detections }) => detections.length > 0)
-    .flatMap(({ rules, mode, detections }) =>
-      compile(rules, { mode }).plan.rules.map((plan) => ({
-        plan,
-        detections: detections.filter(({ rule }) => rule === plan.name),
-      })),
-    );
-});
+/** The rules of the scenarios in which any fired, each with its detections. */
+const fired = sample
+  .filter(({ detections }) => detections.length > 0)
+  .flatMap(({ rules, mode, detections }) =>
+    compile(rules, { mode }).plan.rules.map((plan) => ({
+      plan,
+      detections: detections.filter(({ rule }) => rule === plan.name),
+    })),
+  );
 
 function timesSeen(hasFeature) {
   return fired.filter(({ plan, detections }) => detections.some((detection) => hasFeature(plan, detection))).length;

@@ -22,7 +22,7 @@ export interface ReplayOptions extends Omit<CompileOptions, 'mode'>, Host {
 export function replay({ rules, events, mode, drain }: Scenario, options: ReplayOptions = {}): DetectionJson[] {
   const { sweep, restart, ...settings } = options;
   const detections: DetectionJson[] = [];
-  const start = recordingInto(detections, options);
+  const start = reportingTo(options, (detection) => detections.push(detection));
   let engine = compile(rules, { ...settings, mode }).start(start);
   for (const [i, event] of events.entries()) {
     engine.push(event);
@@ -39,12 +39,15 @@ export function replay({ rules, events, mode, drain }: Scenario, options: Replay
 }
 
 /** Generated events mix kinds of value on purpose, so the warnings about that are dropped. */
-export function recordingInto(detections: DetectionJson[], { lookups, knowledge, maxDelay }: Host): StartOptions {
+export function reportingTo(
+  { lookups, knowledge, maxDelay }: Host,
+  take: (detection: DetectionJson) => void,
+): StartOptions {
   return {
     lookups,
     knowledge,
     maxDelay,
-    onDetection: (detection) => detections.push(detection.toJSON()),
+    onDetection: (detection) => take(detection.toJSON()),
     onWarning: () => {},
   };
 }

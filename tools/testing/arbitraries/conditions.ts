@@ -51,6 +51,8 @@ export function joinOf(x: string, y: string, { form, operator, constant }: PartS
     `(${x}.k = ${y}.k OR ${x}.v ${operator} ${constant})`,
     `IF(${x}.k = 1, ${x}.v, ${y}.v) ${operator} ${constant}`,
     `${x}.k IN ${y}.j`,
+    // A lookup over two aliases makes the part wait for the trigger.
+    `COALESCE(lookup(offset, ${x}.v - ${y}.v), 0) + ${x}.v ${operator} ${y}.v`,
   ];
   return memberAt(forms, form);
 }

@@ -5,14 +5,13 @@ import type { TimedEvent } from '../arbitraries/histories.js';
 import type { Host } from '../replay.js';
 import { attempts, edited, edits, eventsOf, type History } from './drafts.js';
 import { minimise } from './minimise.js';
+import { narrowed } from './narrowing.js';
 import { COMPARISONS, type Comparison } from './outcome.js';
-import { type Difference, Trial } from './trial.js';
+import { type Difference, resultsOf, Trial } from './trial.js';
 import { Vocabulary } from './vocabulary.js';
 
 export const DEFAULT_RUNS = 3000;
 export const DEFAULT_TIME_LIMIT = 30_000;
-/** Repeated events can make a rule fire in every combination; such a history is given up early. */
-const LIMITS = { candidates: 20_000 };
 
 export interface HistoriesForOptions extends CompileOptions {
   /** Values to try beside those that the rules mention, by property: `{ 'car.model': ['T'] }`. */
@@ -51,8 +50,10 @@ export function equivalent(
   if (!COMPARISONS.includes(compare)) throw new RangeError(`compare takes one of ${COMPARISONS.join(', ')}`);
   if (!(runs >= 1 && timeLimit > 0)) throw new RangeError('runs and timeLimit must be positive numbers');
   const programs = [rulesA, rulesB].map((rules) => programOf(rules, options));
-  const vocabulary = vocabularyOf(programs, options);
-  const trial = new Trial(programs, options, compare, Date.now() + timeLimit);
+  // Where the order of detections counts, every rule has a part in it.
+  const suspects = compare === 'all' ? programs : narrowed(programs);
+  const vocabulary = vocabularyOf(suspects, options);
+  const trial = new Trial(suspects, options, compare, Date.now() + timeLimit);
   const plans = fc.record({
     fresh: attempts(vocabulary),
     isFresh: chance(50),
@@ -70,7 +71,7 @@ export function equivalent(
     smallest = minimise(history, vocabulary, (smaller) => !trial.isOver && trial.differs(smaller));
   }
   const [a, b] = trial.unfired.map((names) => [...names]);
-  return { difference: smallest && trial.resultsOn(smallest), tried: trial.tried, unfired: { a, b } };
+  return { difference: smallest && resultsOf(programs, smallest, options), tried: trial.tried, unfired: { a, b } };
 }
 
 /** Histories made of the rules' own types, properties, constants and window edges, many of which they fire on. */
@@ -83,7 +84,7 @@ export function historiesFor(rules: string | Program, options: HistoriesForOptio
 
 function programOf(rules: string | Program, options: CompileOptions): Program {
   const isCompiled = typeof rules === 'object' && rules !== null && 'plan' in rules;
-  return isCompiled ? rules : compile(rules, { ...options, limits: { ...LIMITS, ...options.limits } });
+  return isCompiled ? rules : compile(rules, options);
 }
 
 function vocabularyOf(programs: readonly Program[], { values }: HistoriesForOptions): Vocabulary {

@@ -1,11 +1,13 @@
 import { type DetectionJson, LimitError, type Program } from '../../../index.js';
 import type { TimedEvent } from '../arbitraries/histories.js';
-import { type Host, recordingInto } from '../replay.js';
+import { type Host, reportingTo } from '../replay.js';
 import { eventsOf, type History } from './drafts.js';
 import { type Comparison, outcomeOf } from './outcome.js';
 
 /** Editing long histories again and again would only make them longer. */
 const MAX_PARENT_LENGTH = 24;
+/** Repeated events can make a rule fire in every combination; such a history is given up. */
+const MAX_DETECTIONS = 10_000;
 
 export interface Difference {
   readonly events: readonly TimedEvent[];
@@ -38,27 +40,38 @@ export class Trial {
   /** A history that takes a rule past a limit shows nothing. */
   differs(history: History): boolean {
     try {
-      const { a, b } = this.resultsOn(history);
+      const { a, b } = resultsOf(this.programs, history, this.host, MAX_DETECTIONS);
       this.tried++;
       for (const [side, detections] of [a, b].entries())
         for (const { rule } of detections) this.unfired[side].delete(rule);
       if (a.length > 0 && history.length <= MAX_PARENT_LENGTH) this.firing.push(history);
       return outcomeOf(a, this.comparison) !== outcomeOf(b, this.comparison);
     } catch (error) {
-      if (error instanceof LimitError) return false;
+      if (error instanceof LimitError || error instanceof Flood) return false;
       throw error;
     }
   }
+}
 
-  resultsOn(history: History): Difference {
-    const events = eventsOf(history);
-    const [a, b] = this.programs.map((program) => {
-      const detections: DetectionJson[] = [];
-      const engine = program.start(recordingInto(detections, this.host));
-      for (const event of events) engine.push(event);
-      engine.drain();
-      return detections;
-    });
-    return { events, a, b };
-  }
+class Flood extends Error {}
+
+export function resultsOf(
+  programs: readonly Program[],
+  history: History,
+  host: Host,
+  most = Number.POSITIVE_INFINITY,
+): Difference {
+  const events = eventsOf(history);
+  const [a, b] = programs.map((program) => {
+    const detections: DetectionJson[] = [];
+    const engine = program.start(
+      reportingTo(host, (detection) => {
+        if (detections.push(detection) > most) throw new Flood();
+      }),
+    );
+    for (const event of events) engine.push(event);
+    engine.drain();
+    return detections;
+  });
+  return { events, a, b };
 }
