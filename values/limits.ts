@@ -1,7 +1,7 @@
 export interface Limits {
   /** Levels of nesting in a pattern or an expression. */
   readonly nesting: number;
-  /** Slots, checks and expression nodes in one rule, once counts and named values are written out. */
+  /** Checks and expression nodes in one rule, and ten for each slot, once counts and named values are written out. */
   readonly ruleSize: number;
   /** Events, partial matches, groups and keys that one rule holds. */
   readonly heldState: number;

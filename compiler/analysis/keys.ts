@@ -28,6 +28,10 @@ export function equalityOf({ expr, late }: Check): readonly [Term, Term] | null 
   return left && right && left.slot !== right.slot ? [left, right] : null;
 }
 
+export function idOf(term: Term): string {
+  return `${term.slot} ${term.signature}`;
+}
+
 export function isSameTerm(a: Term, b: Term): boolean {
   return a.slot === b.slot && a.signature === b.signature;
 }
@@ -36,7 +40,6 @@ export function isSameTerm(a: Term, b: Term): boolean {
 export function equalTerms(checks: readonly Check[], slots: readonly number[]): Term[][] {
   const bound = new Set(slots);
   const classes = new Map<string, Term[]>();
-  const idOf = (term: Term): string => `${term.slot} ${term.signature}`;
   for (const check of checks) {
     const sides = check.slots.every((slot) => bound.has(slot)) ? equalityOf(check) : null;
     if (!sides) continue;
@@ -89,7 +92,8 @@ export interface CommonKey {
 
 /** For each component of the common key, all the terms that equal it. */
 function commonClasses(plan: PatternPlan): Term[][] {
-  const [root] = requiredSlots(plan.pattern);
+  const required = requiredSlots(plan.pattern);
+  const [root] = required;
   if (root === undefined) return [];
   const closures = new Map<string, Term[][]>();
   const closureFor = (slot: number): Term[][] => {
@@ -99,7 +103,8 @@ function commonClasses(plan: PatternPlan): Term[][] {
     return closure;
   };
   const others = slotsOf(plan.pattern).filter((slot) => slot !== root);
-  const bySlot = others.map(closureFor);
+  const common = closureFor(root);
+  const bySlot = others.map((slot) => (required.includes(slot) ? common : closureFor(slot)));
   return (bySlot[0] ?? []).flatMap((seed) => {
     const rootTerm = termFor(seed, root);
     if (!rootTerm) return [];
@@ -113,7 +118,8 @@ function commonClasses(plan: PatternPlan): Term[][] {
 
 export function commonKey(plan: PatternPlan): CommonKey {
   const classes = plan.checks.some(equalityOf) ? commonClasses(plan) : [];
-  const componentOf = (term: Term): number => classes.findIndex((terms) => terms.some((t) => isSameTerm(t, term)));
+  const members = classes.map((terms) => new Set(terms.map(idOf)));
+  const componentOf = (term: Term): number => members.findIndex((ids) => ids.has(idOf(term)));
   const implied = new Set(
     plan.checks.filter((check) => {
       const [left, right] = equalityOf(check)?.map(componentOf) ?? [-1];

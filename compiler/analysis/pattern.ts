@@ -4,6 +4,9 @@ import type { Check, Collector, Leaf, Negation, Pattern, Slot } from '../plan.js
 import type { RuleContext } from './context.js';
 import { amountOf } from './sizes.js';
 
+/** What a slot counts for in a rule's size: each is a level of the search for a match. */
+const SLOT_SIZE = 10;
+
 type Mutable<T> = { -readonly [K in keyof T]: T[K] };
 
 export type DraftLeaf = Leaf & { readonly filter: Check[] };
@@ -158,7 +161,11 @@ class ShapeBuilder {
 
   private leaf({ types, alias, span }: LeafNode, count: number, { route, gap }: Place): Pattern {
     const { budget, names } = this.context;
-    budget.spend(count, span, count > 1 ? `collect the events with \`{${count},}\`, or count them` : 'split the rule');
+    budget.spend(
+      count * SLOT_SIZE,
+      span,
+      count > 1 ? `collect the events with \`{${count},}\`, or count them` : 'split the rule',
+    );
     const slots = range(this.slots.length, this.slots.length + count);
     for (let i = 0; i < count; i++) this.slots.push({ leaf: this.leaves.length });
     const leaf: DraftLeaf = { types: names.types(types), alias: alias?.text ?? null, slots, filter: [], gap, span };

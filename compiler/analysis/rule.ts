@@ -28,7 +28,7 @@ export function analyseRule(node: RuleNode, file: FileContext): RulePlan | null 
     const flaw =
       limit === 'nesting'
         ? 'is nested too deeply'
-        : `has more than ${limits.ruleSize} slots, checks and expression nodes`;
+        : `is larger than ${limits.ruleSize}, counting 10 for a slot and 1 for a check or expression node`;
     const message = `written out, rule \`${nameOf(node)}\` ${flaw}`;
     file.report.error('rule-too-large', span, message, { hint: `${remedy}, or ${howToRaise(limit)}` });
     return null;

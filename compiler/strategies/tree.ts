@@ -1,10 +1,11 @@
 // The detection tree as plain data: leaves that store indexed events, and for each anchor the search that pulls the
 // rest of a match down from them.
 import { MIRRORED, type Ordering } from '../analysis/guards.js';
-import { type CommonKey, equalityOf, equalTerms, isSameTerm, type Term, termFor, termOf } from '../analysis/keys.js';
+import { type CommonKey, equalityOf, equalTerms, idOf, type Term, termFor, termOf } from '../analysis/keys.js';
 import { demandOf, type Edge, triggersOf } from '../analysis/triggers.js';
 import { requiredSlots, signatureOf, slotsOf } from '../analysis/walk.js';
 import type { Check, Expr, Pattern, PatternPlan } from '../plan.js';
+import { twinsOf } from './twins.js';
 
 /** One index over a leaf's events. */
 export interface Store {
@@ -63,6 +64,7 @@ export interface Merge extends SearchBase {
   readonly pattern: Pattern;
   readonly steps: readonly Step[];
   readonly checks: readonly Check[];
+  readonly twins: readonly (readonly number[])[];
 }
 
 export type Search = Chain | Merge;
@@ -95,48 +97,64 @@ function onlyOrder(pattern: Pattern, anchor: number): number[] | null {
 
 /** The equalities that hash lookups have made true. */
 class Joined {
-  private readonly classes: Term[][] = [];
+  /** By term, the probes that it is known to equal. */
+  private readonly probes = new Map<string, string[]>();
 
   add(probe: Term, own: Term): void {
-    const known = this.classes.find(([first]) => isSameTerm(first, probe));
-    if (known) known.push(own);
-    else this.classes.push([probe, own]);
+    for (const id of [idOf(probe), idOf(own)]) this.probes.set(id, [...new Set(this.probesOf(id)).add(idOf(probe))]);
   }
 
   implies(check: Check): boolean {
-    const sides = equalityOf(check);
-    return this.classes.some((terms) => sides?.every((side) => terms.some((term) => isSameTerm(term, side))));
+    const [left = [], right = []] = equalityOf(check)?.map((side) => this.probesOf(idOf(side))) ?? [];
+    return left.some((probe) => right.includes(probe));
+  }
+
+  private probesOf(id: string): readonly string[] {
+    return this.probes.get(id) ?? [];
   }
 }
 
 class TreeBuilder {
   readonly stores: Store[] = [];
   private readonly checks: readonly Check[];
+  private readonly twins: readonly (readonly number[])[];
 
   constructor(
     private readonly plan: PatternPlan,
     private readonly key: CommonKey,
   ) {
+    this.twins = twinsOf(plan);
     this.checks = plan.checks.filter((check) => !check.late && check.slots.length > 1);
   }
 
-  search(anchor: number, edge: Edge): Search {
-    const backwards = demandOf(this.plan) === 'newest';
+  /** Of twins, only the leftmost can have the first event, and only the rightmost the last. */
+  searches(anchors: readonly number[], edge: Edge): Search[] {
+    const outranked = this.twins.flatMap((group) => (edge === 'first' ? group.slice(1) : group.slice(0, -1)));
+    return anchors.filter((slot) => !outranked.includes(slot)).map((slot) => this.search(slot, edge));
+  }
+
+  private search(anchor: number, edge: Edge): Search {
+    const demand = demandOf(this.plan);
+    // Where order does not matter, going away from the anchor lets each `NOT` on the way cut the next loop short.
+    const hasNegations = this.plan.gaps.some(
+      (gap) => gap.kind === 'not' && gap.after.length > 0 && gap.before.length > 0,
+    );
+    const backwards = demand === 'newest' || (demand === 'all' && edge === 'last' && hasNegations);
     const pattern = around(this.plan.pattern, anchor);
     const order = onlyOrder(pattern, anchor);
     if (order && order.length <= MAX_CHAIN) {
       return this.chain({ anchor, edge, backwards }, order, equalTerms(this.checks, [anchor, ...order]));
     }
     const joined = new Joined();
-    const required = requiredSlots(pattern);
-    const common = equalTerms(this.checks, required);
+    const required = new Set(requiredSlots(pattern));
+    const common = equalTerms(this.checks, [...required]);
     const others = slotsOf(pattern).filter((slot) => slot !== anchor);
     const steps = others.map((slot) => {
-      const classes = required.includes(slot) ? common : equalTerms(this.checks, requiredSlots(pattern, [slot]));
+      const classes = required.has(slot) ? common : equalTerms(this.checks, requiredSlots(pattern, [slot]));
       return this.step(slot, [anchor], classes, joined);
     });
     const checks = this.checks.filter((check) => !joined.implies(check));
-    return { kind: 'merge', anchor, edge, backwards, pattern, steps, checks };
+    return { kind: 'merge', anchor, edge, backwards, pattern, steps, checks, twins: this.twins };
   }
 
   /** Worth its cost where a join may refuse the event, or where no window would ever drop it. */
@@ -243,18 +261,17 @@ class TreeBuilder {
 /** The slots in time order, if the rule is one sequence that its last event completes. */
 export function plainSequenceOf({ searches }: Pick<Tree, 'searches'>, plan: PatternPlan): number[] | null {
   const [search] = searches;
-  const isPlain = searches.length === 1 && search.kind === 'chain' && triggersOf(plan).onDeadline.length === 0;
+  const { onArrival, onDeadline } = triggersOf(plan);
+  const hasOneOrder = onlyOrder(around(plan.pattern, search.anchor), search.anchor) !== null;
+  const isPlain = onArrival.length === 1 && onDeadline.length === 0 && hasOneOrder;
   return isPlain ? slotsOf(plan.pattern) : null;
 }
 
 export function treeOf(plan: PatternPlan, key: CommonKey): Tree {
   const builder = new TreeBuilder(plan, key);
   const { onArrival, onDeadline, deadlineEdge } = triggersOf(plan);
-  const searches = [
-    ...onArrival.map((slot) => builder.search(slot, 'last')),
-    ...onDeadline.map((slot) => builder.search(slot, deadlineEdge)),
-  ];
-  const order = plainSequenceOf({ searches }, plan) ?? [];
+  const searches = [...builder.searches(onArrival, 'last'), ...builder.searches(onDeadline, deadlineEdge)];
+  const order = (searches[0].kind === 'chain' && plainSequenceOf({ searches }, plan)) || [];
   const witnesses = plan.leaves.map(({ slots }) => {
     const position = order.indexOf(slots[0]);
     return slots.length === 1 && position > 0 && position < order.length - 1 ? builder.witness(order, position) : null;

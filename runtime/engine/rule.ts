@@ -86,7 +86,7 @@ export class RunningRule implements RuleContext {
     const vetoes = plan.kind === 'pattern' ? plan.gaps.map(() => 0) : [];
     this.counts = { detections: 0, droppedByOnce: 0, withoutPartition: 0, withoutGroup: 0, vetoes };
     this.clock = world.clock;
-    this.fullBudget = world.limits.candidates;
+    this.fullBudget = Math.min(world.limits.candidates, Number.MAX_SAFE_INTEGER);
     this.typesSeen = plan.leaves.map(() => false);
     this.code = ruleCodeFor(plan, world.host, world.knowledge, world.cache);
     this.firing = new Firing(this, world, holdKeys);
@@ -107,6 +107,10 @@ export class RunningRule implements RuleContext {
   spend(candidates: number): void {
     this.budget -= candidates;
     if (this.budget < 0) this.exceed('candidates');
+  }
+
+  spent(): number {
+    return this.fullBudget - this.budget;
   }
 
   resetBudget(): void {

@@ -56,6 +56,7 @@ export interface RuleContext<Plan extends RulePlan = RulePlan> {
   fire(scope: Scope, time: number, key: Key, windowEnd: number | null): void;
   /** Counts work for the current event or alarm, and throws past the limit on candidates. */
   spend(candidates: number): void;
+  spent(): number;
   /** Starts that count afresh, for another trigger. */
   resetBudget(): void;
   /** How much a state of this size may grow before it is worth sweeping again. */

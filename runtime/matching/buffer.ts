@@ -86,6 +86,10 @@ export class EventBuffer {
     });
   }
 
+  keepOnly(keep: (entry: Entry, lane: Lane) => boolean): void {
+    for (const lane of this.lanes.values()) this.narrow(lane, (entry) => keep(entry, lane));
+  }
+
   /** Drops one key's events that `keep` refuses. */
   narrow(lane: Lane, keep: (entry: Entry) => boolean): void {
     this.size -= lane.items.length;

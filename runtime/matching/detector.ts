@@ -24,6 +24,8 @@ export interface DetectorContext {
 export interface Expiry {
   readonly ofSlot: IsExpired;
   ofGap(gap: Gap): IsExpired;
+  /** Under `FOR`: the first event whose matches are still to be searched for. */
+  readonly oldestAnchor: Entry | undefined;
 }
 
 export interface DetectorSteps {

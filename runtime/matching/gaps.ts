@@ -200,6 +200,7 @@ export class GapWatch {
     const search = new OrderedSearch(this.rule, scope, {
       pattern: gap.pattern,
       checks,
+      twins: [],
       backwards: false,
       demand: 'onePerEvent',
       isTaken: (entry) => this.isInSlot(entry, scope.slots, this.extent as Extent),

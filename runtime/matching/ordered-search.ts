@@ -1,6 +1,6 @@
 // Binds a pattern's slots in time order where `AND` and `OR` leave that order open.
 import type { Demand } from '../../compiler/analysis/triggers.js';
-import { joinsOf, requiredSlots, signatureOf, slotsOf } from '../../compiler/analysis/walk.js';
+import { requiredSlots, slotsOf } from '../../compiler/analysis/walk.js';
 import type { Check, Pattern, PatternPlan } from '../../compiler/plan.js';
 import type { Entry } from '../engine/entry.js';
 import type { RuleContext, Scope } from '../engine/runner.js';
@@ -16,6 +16,8 @@ export interface Range {
 export interface SearchGoal {
   readonly pattern: Pattern;
   readonly checks: readonly Check[];
+  /** Groups of slots that take their events from left to right. */
+  readonly twins: readonly (readonly number[])[];
   readonly backwards: boolean;
   readonly demand: Demand;
   /** Whether an event is not to be had. */
@@ -35,7 +37,7 @@ export class OrderedSearch {
   private readonly alwaysRequired: readonly number[];
   private required: readonly number[] = [];
   private readonly members = new Map<Pattern, readonly number[]>();
-  /** By slot: the slot just like it that takes an event first, since swapping the two changes nothing. */
+  /** By slot: the twin that takes an event before it does. */
   private readonly twins: number[] = [];
   private readonly direction: 1 | -1;
   private ranges: readonly (Range | null)[] = [];
@@ -55,6 +57,10 @@ export class OrderedSearch {
     for (const slot of slotsOf(goal.pattern)) {
       if (checksBySlot[slot]) this.tests[slot] = rule.code.test(checksBySlot[slot]);
     }
+    for (const group of goal.twins) {
+      const inOrder = goal.backwards ? group.toReversed() : group;
+      for (let i = 1; i < inOrder.length; i++) this.twins[inOrder[i]] = inOrder[i - 1];
+    }
     this.survey(goal.pattern);
   }
 
@@ -73,19 +79,6 @@ export class OrderedSearch {
     for (const operand of pattern.operands) {
       if (pattern.kind === 'or') this.members.set(operand, slotsOf(operand));
       this.survey(operand);
-    }
-    const { demand, backwards } = this.goal;
-    if (pattern.kind !== 'and' || demand === 'all' || demand === 'onePerEvent') return;
-    const { plan } = this.rule;
-    const joined = new Set(joinsOf(plan).flatMap((check) => check.slots));
-    const previous = new Map<string, number>();
-    for (const operand of backwards ? pattern.operands.toReversed() : pattern.operands) {
-      if (operand.kind !== 'slot' || joined.has(operand.slot)) continue;
-      const { types, filter } = plan.leaves[plan.slots[operand.slot].leaf];
-      const likeness = JSON.stringify([types, filter.map(({ expr }) => signatureOf(expr))]);
-      const twin = previous.get(likeness);
-      if (twin !== undefined) this.twins[operand.slot] = twin;
-      previous.set(likeness, operand.slot);
     }
   }
 

@@ -184,7 +184,7 @@ export class PatternRunner implements Runner {
       const looksFurther = gap.after.length === 0 && triggers.onDeadline.length > 0;
       return looksFurther ? (entry) => entry.time < fit.earliest(earliest) : ofSlot;
     };
-    return { ofSlot, ofGap };
+    return { ofSlot, ofGap, oldestAnchor };
   }
 
   private countedExpiry(): IsExpired {

@@ -93,8 +93,8 @@ describe('rule size', () => {
 
   test('the limit can be moved', () => {
     const source = rule('(A{50})[WindowSize:5s] MODE chronicle');
-    expect(codesOf(source, { limits: { ...DEFAULT_LIMITS, ruleSize: 50 } })).toEqual([]);
-    expect(codesOf(source, { limits: { ...DEFAULT_LIMITS, ruleSize: 49 } })).toEqual(['rule-too-large']);
+    expect(codesOf(source, { limits: { ...DEFAULT_LIMITS, ruleSize: 500 } })).toEqual([]);
+    expect(codesOf(source, { limits: { ...DEFAULT_LIMITS, ruleSize: 499 } })).toEqual(['rule-too-large']);
   });
 });
 

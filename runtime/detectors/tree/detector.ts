@@ -26,6 +26,17 @@ function adderFor(store: Shared<EventBuffer>, witness: Puller | null): Step {
   };
 }
 
+/** A search longer than this is probably stepping over events that a `NOT` has cut off. */
+const SHORT_SEARCH = 24;
+
+function sweepingWhenSlow({ rule, grow }: DetectorContext, puller: Puller): Puller {
+  return (anchor) => {
+    const found = puller(anchor);
+    if (rule.spent() > SHORT_SEARCH) grow(rule.spent() - SHORT_SEARCH);
+    return found;
+  };
+}
+
 class TreeDetector implements Detector {
   private readonly tree: Tree;
   private readonly stores: Shared<EventBuffer>[] = [];
@@ -40,12 +51,15 @@ class TreeDetector implements Detector {
     const { plan } = context.rule;
     const tree = treeOf(plan, context.key);
     this.tree = tree;
-    this.pruner = options.pruning ? Pruner.of(context, tree) : null;
+    const buffersByLeaf = plan.leaves.map((): EventBuffer[] => []);
+    const pruner = new Pruner(context, tree, buffersByLeaf);
+    this.pruner = options.pruning && pruner.isUseful ? pruner : null;
     // From left to right, as a witness's stores are part of what makes two leaves equal.
     const storesByLeaf = plan.leaves.map((_, leaf) =>
       tree.stores.flatMap((store, index) => {
         if (store.leaf !== leaf) return [];
         this.stores[index] = this.open(store);
+        buffersByLeaf[leaf].push(this.stores[index].state);
         return [this.stores[index]];
       }),
     );
@@ -56,7 +70,11 @@ class TreeDetector implements Detector {
     });
     this.pullers = { first: plan.leaves.map(() => []), last: plan.leaves.map(() => []) };
     for (const search of tree.searches) {
-      this.pullers[search.edge][plan.slots[search.anchor].leaf].push(pullerFor(context, tree, search, buffers));
+      const puller = pullerFor(context, tree, search, buffers);
+      const isCutOff = this.pruner !== null && plan.gaps.length > 0;
+      this.pullers[search.edge][plan.slots[search.anchor].leaf].push(
+        isCutOff ? sweepingWhenSlow(context, puller) : puller,
+      );
     }
   }
 
@@ -86,7 +104,7 @@ class TreeDetector implements Detector {
   sweep(expiry: Expiry): void {
     const keep = consumes(this.context.rule.plan) ? isUnconsumed : null;
     for (const { state, feeds } of this.stores) if (feeds) state.sweep(expiry.ofSlot, keep);
-    this.pruner?.prune(this.stores.map(({ state }) => state));
+    this.pruner?.prune(expiry);
   }
 
   held(): Held {

@@ -1,133 +1,93 @@
-// Drops a plain sequence's events that no window would, but that can be in no match to come.
-import type { Check } from '../../../compiler/plan.js';
+// Drops events that no window would, but that can be in no match to come.
+import { triggersOf } from '../../../compiler/analysis/triggers.js';
+import { cutsOf } from '../../../compiler/strategies/cuts.js';
 import { hasOneKey, plainSequenceOf, type Tree } from '../../../compiler/strategies/tree.js';
 import type { Key } from '../../../values/key.js';
 import type { Entry } from '../../engine/entry.js';
-import type { Scope } from '../../engine/runner.js';
 import type { EventBuffer } from '../../matching/buffer.js';
-import type { DetectorContext } from '../../matching/detector.js';
-import type { GapWatch } from '../../matching/gaps.js';
+import type { DetectorContext, Expiry } from '../../matching/detector.js';
 import { Lane } from '../../matching/lane.js';
-
-/** A slot before the last, with the `NOT`s after it that read no other slot. */
-interface Level {
-  readonly slot: number;
-  readonly store: number;
-  readonly cutters: readonly GapWatch[];
-}
+import { Cutter } from './cutter.js';
 
 export class Pruner {
-  private readonly scope: Scope;
+  /** Whether there is anything to gain. */
+  readonly isUseful: boolean;
+  /** Later gaps first, since what they drop may be all that kept an earlier event. */
+  private readonly cutters: readonly Cutter[];
+  /** For a plain sequence with one key: the leaves of its slots but the last. */
+  private readonly levels: readonly number[];
+  /** Under `recent` with nothing but the key to join, only the newest chain to each level can be picked. */
+  private readonly keepsNewestOnly: boolean;
 
-  private constructor(
-    private readonly context: DetectorContext,
-    private readonly levels: readonly Level[],
-    /** Under `recent` with nothing but the key to join, only the newest chain to each level can be picked. */
-    private readonly keepsNewestOnly: boolean,
+  /** `buffersByLeaf` may be filled later. */
+  constructor(
+    context: DetectorContext,
+    tree: Tree,
+    private readonly buffersByLeaf: readonly (readonly EventBuffer[])[],
   ) {
-    this.scope = context.rule.code.newScope();
-  }
-
-  /** Null where there is nothing to gain. */
-  static of(context: DetectorContext, tree: Tree): Pruner | null {
     const { rule, key, watches } = context;
     const { plan } = rule;
-    const order = plainSequenceOf(tree, plan);
-    if (!order || !hasOneKey(tree, plan)) return null;
-    const levels = order.slice(0, -1).map((slot, position): Level => {
-      const cutters = watches.filter((watch): watch is GapWatch => {
-        if (watch?.gap.kind !== 'not' || watch.gap.slots.length !== 1) return false;
-        const { after, before, checks, slots } = watch.gap;
-        const readsOnly = (check: Check): boolean =>
-          !check.late && check.slots.every((other) => other === slot || other === slots[0]);
-        const isKnown = checks.every((check) => readsOnly(check) || key.implied.has(check));
-        return after.at(-1) === slot && before[0] === order[position + 1] && isKnown;
-      });
-      return { slot, store: tree.searches[0].steps.find((step) => step.slot === slot)?.store ?? 0, cutters };
-    });
-    const keepsNewestOnly =
+    const { onDeadline, wait } = triggersOf(plan);
+    // Where first events wait for their deadlines they are in no store, and a window bounds the rest.
+    const cuts = onDeadline.length > 0 && wait === null ? [] : cutsOf(plan, key);
+    const order = hasOneKey(tree, plan) ? (plainSequenceOf(tree, plan) ?? []) : [];
+    this.cutters = cuts.sort((a, b) => b.gap - a.gap).map((cut) => new Cutter(context, cut, buffersByLeaf));
+    this.levels = order.slice(0, -1).map((slot) => plan.slots[slot].leaf);
+    this.keepsNewestOnly =
       plan.mode === 'recent' &&
       plan.checks.every((check) => key.implied.has(check)) &&
       watches.every((watch) => watch?.keepsLastOnly && watch.isUnconditional && watch.gap.after.length > 0);
-    const isWorthIt = keepsNewestOnly || plan.window === null || levels.some((level) => level.cutters.length > 0);
-    return levels.length > 0 && isWorthIt ? new Pruner(context, levels, keepsNewestOnly) : null;
+    const isUnbounded = plan.window === null;
+    this.isUseful =
+      cuts.some(({ gap }) => isUnbounded || plan.gaps[gap].kind === 'not') ||
+      (this.levels.length > 0 && (isUnbounded || this.keepsNewestOnly));
   }
 
-  prune(buffers: readonly EventBuffer[]): void {
-    const stores = [...new Set(this.levels.map((level) => level.store))];
-    const pruned = new Set<Key | null>();
-    for (const store of stores) {
-      for (const key of buffers[store].lanes.keys()) {
-        if (pruned.size !== pruned.add(key).size) this.pruneKey(buffers, stores, key);
+  prune({ oldestAnchor }: Expiry): void {
+    for (const cutter of this.cutters) cutter.dropCutOff(oldestAnchor);
+    if (this.levels.length > 1 || this.keepsNewestOnly) this.pruneSequence();
+    for (const cutter of this.cutters) cutter.dropUnwatched();
+  }
+
+  private pruneSequence(): void {
+    const byLevel = this.levels.map((leaf) => this.buffersByLeaf[leaf][0]);
+    const buffers = [...new Set(byLevel)];
+    const keys = new Set<Key | null>();
+    for (const buffer of buffers) for (const [key, lane] of buffer.lanes) if (lane.size > 0) keys.add(key);
+    for (const key of keys) {
+      const lanes = byLevel.map((buffer) => buffer.get(key) ?? new Lane([]));
+      const isUseful = this.keepsNewestOnly ? inNewestChains(lanes) : isReached(lanes);
+      for (const buffer of buffers) {
+        const lane = buffer.get(key);
+        if (lane) buffer.narrow(lane, (entry) => isUseful(entry, lane));
       }
     }
-    this.pruneCutters(buffers);
-  }
-
-  private pruneKey(buffers: readonly EventBuffer[], stores: readonly number[], key: Key | null): void {
-    const useful = this.levels.map((level) => buffers[level.store].get(key)?.entries() ?? []);
-    this.dropCutOff(useful);
-    this.dropUnreached(useful);
-    const kept = new Set((this.keepsNewestOnly ? newestChains(useful) : useful).flat());
-    for (const store of stores) {
-      const lane = buffers[store].get(key);
-      if (lane) buffers[store].narrow(lane, (entry) => kept.has(entry));
-    }
-  }
-
-  /** An event whose `NOT` has been hit lives on only through one of the next level that came before the hit. */
-  private dropCutOff(useful: Entry[][]): void {
-    for (let position = useful.length - 1; position >= 0; position--) {
-      const level = this.levels[position];
-      if (level.cutters.length === 0) continue;
-      const next = new Lane(useful[position + 1] ?? []);
-      useful[position] = useful[position].filter((entry) => {
-        const hit = Math.min(...level.cutters.map((cutter) => this.firstHit(cutter, level, entry)));
-        return (next.items[next.after(entry.seq)]?.seq ?? Number.POSITIVE_INFINITY) <= hit;
-      });
-    }
-  }
-
-  private dropUnreached(useful: Entry[][]): void {
-    for (let position = 1; position < useful.length; position++) {
-      const reachedFrom = useful[position - 1][0]?.seq ?? Number.POSITIVE_INFINITY;
-      useful[position] = useful[position].filter((entry) => entry.seq > reachedFrom);
-    }
-  }
-
-  /** Of a `NOT`'s events, only the first after each event that is still held can matter. */
-  private pruneCutters(buffers: readonly EventBuffer[]): void {
-    for (const level of this.levels) {
-      for (const cutter of level.cutters.filter(({ keepsLastOnly }) => !keepsLastOnly)) {
-        const hits = new Set(
-          Array.from(buffers[level.store].entries(), (entry) => this.firstHit(cutter, level, entry)),
-        );
-        cutter.sources[0].buffer.sweep(
-          () => false,
-          (entry) => hits.has(entry.seq),
-        );
-      }
-    }
-  }
-
-  private firstHit(cutter: GapWatch, { slot }: Level, entry: Entry): number {
-    this.context.rule.resetBudget();
-    this.scope.slots[slot] = entry;
-    const hit = cutter.firstHit(this.scope, slot, entry.seq);
-    this.scope.slots[slot] = null;
-    return hit;
   }
 }
 
-/** Each level's last event, with the last one before it on each level below. */
-function newestChains(useful: readonly Entry[][]): Entry[][] {
-  const chains: Entry[][] = [];
-  let later: Entry[] = [];
-  for (const entries of useful.toReversed()) {
-    const lane = new Lane(entries);
-    const ends = [...later.map(({ seq }) => lane.before(seq)), entries.length];
-    later = [...new Set(ends)].flatMap((end) => entries[end - 1] ?? []);
-    chains.push(later);
+type IsUseful = (entry: Entry, lane: Lane) => boolean;
+
+/** An event is of use only after one on each level below it. */
+function isReached(lanes: readonly Lane[]): IsUseful {
+  const reachedFrom = new Map<Lane, number>();
+  let seq = -1;
+  for (const lane of lanes) {
+    if (!reachedFrom.has(lane)) reachedFrom.set(lane, seq);
+    seq = lane.items[lane.after(seq)]?.seq ?? Number.POSITIVE_INFINITY;
   }
-  return chains;
+  return (entry, lane) => entry.seq > (reachedFrom.get(lane) ?? -1);
+}
+
+/** Each level's last event, with the last one before it on each level below. */
+function inNewestChains(lanes: readonly Lane[]): IsUseful {
+  const kept = new Map<Lane, Set<Entry>>();
+  let later: Entry[] = [];
+  for (const lane of lanes.toReversed()) {
+    const ends = new Set([...later.map(({ seq }) => lane.before(seq)), lane.items.length]);
+    later = [...ends].filter((end) => end > lane.head).map((end) => lane.items[end - 1]);
+    const known = kept.get(lane) ?? new Set();
+    for (const entry of later) known.add(entry);
+    kept.set(lane, known);
+  }
+  return (entry, lane) => kept.get(lane)?.has(entry) ?? false;
 }
