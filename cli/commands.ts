@@ -8,6 +8,7 @@ interface CommandEntry {
 /** Only the command that is called is loaded. */
 export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   run: { summary: 'Run rules on events from files or standard input', load: () => import('./commands/run.js') },
+  serve: { summary: 'Run rules on live feeds, and lose nothing in a crash', load: () => import('./commands/serve.js') },
   check: { summary: 'Report errors and warnings in rules', load: () => import('./commands/check.js') },
   equivalent: {
     summary: 'Look for events on which two rule files differ',

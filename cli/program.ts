@@ -73,7 +73,7 @@ export function rendered({ file, source }: RuleFile, diagnostics: readonly Diagn
   return renderDiagnostics(source, diagnostics, { file, colour: hasColour(STDERR) });
 }
 
-function limitsOf(values: ProgramValues): Partial<Limits> {
+export function limitsOf(values: ProgramValues): Partial<Limits> {
   const limits = Object.entries(LIMIT_OPTIONS).map(([limit, option]) => [limit, values[option as keyof ProgramValues]]);
   return Object.fromEntries(limits);
 }

@@ -1,5 +1,5 @@
 // Bundles the package into dist/. Development dependencies (chevrotain) are inlined, which cuts start-up time tenfold.
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -27,4 +27,5 @@ await build({
   alias: { n3: './node_modules/n3/src/index.js' },
   logLevel: 'warning',
 });
+cpSync('server/public', 'dist/public', { recursive: true });
 chmodSync('dist/cli.js', 0o755);

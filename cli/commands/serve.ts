@@ -1,0 +1,38 @@
+import { compileSetup } from '../../server/core/rules.js';
+import { createLog } from '../../server/log.js';
+import { serve } from '../../server/serve.js';
+import { hasData } from '../../server/store/folder.js';
+import { defineCommand } from '../command.js';
+import { EXIT } from '../errors.js';
+import { loadPlugins } from '../plugin.js';
+import { readRuleFile, withDiagnostics } from '../program.js';
+import { SERVE_OPTIONS } from '../serve/options.js';
+import { settingsOf } from '../serve/settings.js';
+
+export const command = defineCommand({
+  operands: 'RULES',
+  description: `Runs the rules on events that come by HTTP, WebSocket or MQTT, until it is stopped.
+All that it acknowledges is on disk, and after a crash it goes on where it was.
+Edits to the rules and the knowledge take effect while it runs.`,
+  options: SERVE_OPTIONS,
+  async run([rules], options) {
+    const plugin = await loadPlugins(options.plugin);
+    const settings = settingsOf(rules, options, plugin);
+    // With data there are earlier rules to go on with, and a restart must not fail for a half-done edit.
+    const ruleFile = readRuleFile(rules);
+    if (!hasData(settings.folder)) {
+      withDiagnostics(ruleFile, (source) => compileSetup({ ...settings.setup, source }, settings.hosting));
+    }
+    await serve(settings, createLog(options['log-level'] ?? 'info'), stopSignal());
+    await plugin.close();
+    // A consumer that has stopped reading standard output must not keep the process alive.
+    return process.exit(EXIT.done);
+  },
+});
+
+/** A second signal ends the process at once, which is as safe as any crash. */
+function stopSignal(): Promise<unknown> {
+  return new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, resolve);
+  });
+}

@@ -1,0 +1,104 @@
+import { basename, join, parse } from 'node:path';
+import { formatNamed, type InputFormat } from '../../formats/table.js';
+import { isLoopback } from '../../server/http/guard.js';
+import { DEFAULTS, type MqttSettings, type Settings } from '../../server/settings.js';
+import { UsageError } from '../errors.js';
+import { DEFAULT_MAX_DELAY, readOptionsOf } from '../input/options.js';
+import { readTextFile } from '../input/text.js';
+import { pretty } from '../output/pretty.js';
+import type { Plugin } from '../plugin.js';
+import { limitsOf } from '../program.js';
+import { isTerminal, painter, STDOUT } from '../terminal.js';
+import type { ServeValues } from './options.js';
+
+const HIGHEST_PORT = 65_535;
+
+export function settingsOf(rules: string, values: ServeValues, { services, lookups, functions }: Plugin): Settings {
+  if (rules === '-') throw new UsageError('the rules must be in a file, which is watched for changes');
+  return {
+    folder: values.data ?? join('cepra-data', parse(rules).name),
+    files: {
+      rules,
+      knowledge: values.knowledge,
+      readRules: () => readTextFile(rules),
+      readKnowledge: async () => (await import('../knowledge.js')).loadKnowledge(values.knowledge),
+    },
+    setup: {
+      mode: values.mode,
+      reading: readOptionsOf(values),
+      contexts: Object.fromEntries(values.context.map((file) => [basename(file), readTextFile(file)])),
+      functions: Object.keys(functions ?? {}),
+    },
+    hosting: { strategy: values.strategy, limits: limitsOf(values), services, lookups, functions },
+    clock: {
+      kind: values.clock ?? 'live',
+      maxDelay: values['max-delay'] ?? DEFAULT_MAX_DELAY,
+      sourceTimeout: values['source-timeout'] ?? DEFAULTS.sourceTimeout,
+    },
+    ...addressOf(values),
+    maxBody: values['max-body'] ?? DEFAULTS.maxBody,
+    maxBacklog: values['max-backlog'] ?? DEFAULTS.maxBacklog,
+    maxConnections: values['max-connections'] ?? DEFAULTS.maxConnections,
+    keepDetections: values['keep-detections'] ?? DEFAULTS.keepDetections,
+    snapshotEvery: values['snapshot-every'] ?? DEFAULTS.snapshotEvery,
+    priorities: prioritiesOf(values),
+    output: outputOf(values),
+    webhooks: assignments('webhook', 'NAME=URL, with an http or https address', values.webhook, urlOf(/^https?:$/)),
+    mqtt: mqttOf(values),
+    rejects: values.rejects,
+  };
+}
+
+function addressOf(values: ServeValues): Pick<Settings, 'host' | 'port' | 'token'> {
+  const { host = DEFAULTS.host, port = DEFAULTS.port } = values;
+  const token = (values.token ?? process.env.CEPRA_TOKEN)?.trim() || undefined;
+  if (port > HIGHEST_PORT) throw new UsageError(`--port takes a number up to ${HIGHEST_PORT}`);
+  if (token === undefined && !isLoopback(host)) {
+    throw new UsageError(`other machines can reach "${host}", so it needs a token: set CEPRA_TOKEN, or give --token`);
+  }
+  return { host, port, token };
+}
+
+function prioritiesOf({ shed, priority }: ServeValues): Settings['priorities'] {
+  if (shed !== priority.length > 0) throw new UsageError('--shed and --priority RULE=N go together');
+  return assignments('priority', 'RULE=N', priority, (text) => (/^-?\d+$/.test(text) ? Number(text) : undefined));
+}
+
+function outputOf({ output = isTerminal(STDOUT) ? 'pretty' : 'jsonl' }: ServeValues): Settings['output'] {
+  const paint = painter(STDOUT);
+  return output === 'pretty' ? (detection) => pretty({ toJSON: () => detection }, paint) : output;
+}
+
+function mqttOf(values: ServeValues): MqttSettings | undefined {
+  const { 'mqtt-subscribe': subscribe, 'mqtt-publish': publish } = values;
+  if (subscribe.length === 0 && publish === undefined) {
+    if (values.mqtt !== undefined) throw new UsageError('--mqtt needs --mqtt-subscribe or --mqtt-publish');
+    return undefined;
+  }
+  const url = values.mqtt ?? process.env.CEPRA_MQTT ?? '';
+  if (!urlOf(/^(mqtt|ws)s?:$/)(url)) throw new UsageError('name the broker, as in --mqtt mqtt://localhost:1883');
+  if (publish !== undefined && !/^[^+#]+$/.test(publish)) throw new UsageError('--mqtt-publish takes one topic');
+  return { url, subscribe, publish, format: values['mqtt-format'] ?? (formatNamed('json') as InputFormat) };
+}
+
+function urlOf(protocols: RegExp): (text: string) => URL | undefined {
+  return (text) => (URL.canParse(text) && protocols.test(new URL(text).protocol) ? new URL(text) : undefined);
+}
+
+/** The message leaves the value out, since an address may hold a password. */
+function assignments<T>(
+  option: string,
+  form: string,
+  texts: readonly string[],
+  read: (text: string) => T | undefined,
+): Map<string, T> {
+  const values = new Map<string, T>();
+  for (const text of texts) {
+    const [, name, rest = ''] = /^([^=]+)=(.*)$/.exec(text) ?? [];
+    const value = read(rest);
+    if (value === undefined) throw new UsageError(`--${option} takes ${form}`);
+    if (values.has(name)) throw new UsageError(`--${option} names ${name} twice`);
+    values.set(name, value);
+  }
+  return values;
+}

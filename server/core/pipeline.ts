@@ -1,0 +1,234 @@
+// The one way to change the state. An entry is applied in memory first, and then stored in one commit with the
+// detections that it caused. Nothing is acknowledged or delivered before that, so a crash loses only what nobody saw.
+import { setTimeout } from 'node:timers/promises';
+import { crc32 } from 'node:zlib';
+import { InputError, type InputRejection } from '../../formats/reader.js';
+import type { InputFormat } from '../../formats/table.js';
+import { messageOf, RETRY_AFTER_MS, Refusal } from '../refusal.js';
+import type { Settings } from '../settings.js';
+import type { Folder } from '../store/folder.js';
+import { textOf } from '../text.js';
+import { Backlog } from './backlog.js';
+import type { Batch, Change, Entry } from './entries.js';
+import { type ReadBatch, readBatch } from './reading.js';
+import type { State } from './state.js';
+import type { Tally } from './tally.js';
+
+const REJECTIONS_SHOWN = 100;
+const PAUSE = 50;
+/** While something is pending, the time spent waiting for it is stored this often, to count after a crash. */
+const HEARTBEAT = 10_000;
+
+export interface Message {
+  readonly source: string;
+  readonly format: InputFormat;
+  readonly bytes: Buffer;
+  readonly type?: string;
+  /** A message with the key of an earlier one is a retry. */
+  readonly key?: string;
+  /** The sender vouches that this is no retry. The key is only noted. */
+  readonly isFirstTry?: boolean;
+}
+
+export interface Receipt {
+  readonly accepted: number;
+  readonly rejected: number;
+  readonly duplicate?: true;
+  readonly rejections?: readonly Pick<InputRejection, 'line' | 'cause' | 'message'>[];
+}
+
+export interface PipelineHooks {
+  onRejections(source: string, rejections: readonly InputRejection[]): void;
+  /** The state in memory can no longer be trusted. */
+  onCrash(error: unknown): void;
+}
+
+type Stored<T> = { readonly outcome: Promise<T> };
+
+export class Pipeline {
+  readonly backlog: Backlog;
+  private closure: Refusal | null = null;
+  private hasCrashed = false;
+  private heartbeatAt = Date.now();
+  private tickedAt = Date.now();
+
+  constructor(
+    readonly state: State,
+    private readonly folder: Folder,
+    private readonly tally: Tally,
+    private readonly settings: Settings,
+    private readonly hooks: PipelineHooks,
+  ) {
+    this.backlog = new Backlog(settings.maxBacklog);
+  }
+
+  /** Throws if the server cannot take a message now. */
+  checkRoom(source: string): void {
+    if (this.closure) throw this.closure;
+    const cause = this.overload(source);
+    if (cause === undefined) return;
+    this.tally.refuse(source, cause);
+    throw new Refusal(429, cause);
+  }
+
+  /** For inputs that can be paused. */
+  async waitForRoom(source: string): Promise<void> {
+    while (!this.closure && this.overload(source) !== undefined) await setTimeout(PAUSE);
+    if (this.closure) throw this.closure;
+  }
+
+  /** Resolves once the message is on disk. Messages are taken in the order of the calls. */
+  ingest(message: Message): Promise<Receipt> {
+    const at = Date.now();
+    return this.inTurn(message.bytes.length, async () => {
+      const text = await this.decode(message);
+      return this.retry(message, text) ?? this.take(message, text, at);
+    });
+  }
+
+  /** Lets time pass, though not for sources that cannot be heard. */
+  tick(unreachable: readonly string[]): Promise<void> {
+    const at = Date.now();
+    return this.inTurn(0, async () => {
+      const { state } = this;
+      state.clock.pass(at);
+      for (const source of unreachable) state.clock.excuse(source, at - this.tickedAt);
+      this.tickedAt = at;
+      const isDue = state.nextDue <= state.clock.until();
+      const needsHeartbeat = Number.isFinite(state.nextDue) && at - this.heartbeatAt > HEARTBEAT;
+      if (needsHeartbeat) this.heartbeatAt = at;
+      if (!isDue && !needsHeartbeat) return { outcome: Promise.resolve() };
+      return {
+        outcome: this.commit(
+          this.advancing(at, () => ({ kind: 'clock', step: state.step(needsHeartbeat ? undefined : []) })),
+        ),
+      };
+    });
+  }
+
+  /** If it is refused, all stays as it was. */
+  change(change: Change): Promise<void> {
+    return this.inTurn(0, async () => {
+      await this.state.change(change);
+      return { outcome: this.commit(change) };
+    });
+  }
+
+  /** Looks at the state between two entries, and resolves once all up to there is on disk. */
+  inspect<T>(look: (state: State) => T): Promise<T> {
+    return this.inTurn(0, async () => {
+      const seen = look(this.state);
+      return { outcome: this.folder.store.commit().then(() => seen) };
+    });
+  }
+
+  /** From now on `checkRoom` refuses. What has been taken is still carried out. */
+  close(): void {
+    this.closure ??= new Refusal(503, 'the server is shutting down');
+  }
+
+  private inTurn<T>(size: number, task: () => Promise<Stored<T>>): Promise<T> {
+    return this.backlog.run(size, () => (this.hasCrashed ? Promise.reject(this.closure) : task()));
+  }
+
+  private decode({ source, bytes }: Message): Promise<string> {
+    return textOf(bytes, this.settings.maxBody).catch((error) => {
+      const cause = error.status === 413 ? 'too-large' : 'malformed';
+      this.report(source, [{ cause, message: error.message, file: 'body', line: 1, text: bytes.toString('latin1') }]);
+      throw error;
+    });
+  }
+
+  private retry({ key, isFirstTry }: Message, text: string): Stored<Receipt> | undefined {
+    const earlier = key === undefined || isFirstTry ? undefined : this.folder.receipts.get(key);
+    if (earlier === undefined) return undefined;
+    const { digest, accepted, rejected } = earlier;
+    if (digest !== crc32(text)) throw new Refusal(422, 'this idempotency key was used for other content');
+    this.tally.duplicates++;
+    return { outcome: this.folder.store.commit().then(() => ({ accepted, rejected, duplicate: true })) };
+  }
+
+  private async take(message: Message, text: string, at: number): Promise<Stored<Receipt>> {
+    const { state, tally } = this;
+    const { source, type, key } = message;
+    const { clock } = state;
+    clock.pass(at);
+    const times = { at, latest: clock.latest, notAfter: this.isRoomFull ? clock.present : undefined };
+    const batch: Batch = { number: state.batches + 1, format: message.format.name, type, text, ...times };
+    const { events, rejections: unread } = await this.read(source, batch);
+    let rejections = unread;
+    const entry = this.advancing(at, () => {
+      clock.hear(source, events, state.horizon);
+      rejections = unread.concat(state.admit(batch, events));
+      return { kind: 'events', ...batch, step: state.step([source]) };
+    });
+    const counts = { accepted: events.length + unread.length - rejections.length, rejected: rejections.length };
+    tally.accepted += counts.accepted;
+    if (key !== undefined) this.folder.receipts.put(key, batch.number, { digest: crc32(text), ...counts });
+    const outcome = this.commit(entry).then(() => {
+      if (key !== undefined) this.folder.receipts.settle(key);
+      return { ...counts, ...this.report(source, rejections) };
+    });
+    return { outcome };
+  }
+
+  /** Refuses a batch in which no event can be read. */
+  private async read(source: string, batch: Batch): Promise<ReadBatch> {
+    const read = await readBatch(batch, this.state.rules).catch((error): ReadBatch => {
+      const { reason = messageOf(error), line = 1 } = error instanceof InputError ? error : {};
+      const rejection = { cause: 'malformed', message: reason, file: `batch${batch.number}`, line, text: batch.text };
+      return { events: [], rejections: [rejection] };
+    });
+    const { events, rejections } = read;
+    if (events.length > 0 || rejections.every(({ cause }) => cause === 'far-future')) return read;
+    const details = { accepted: 0, rejected: rejections.length, ...this.report(source, rejections) };
+    throw new Refusal(400, `line ${rejections[0].line}: ${rejections[0].message}`, details);
+  }
+
+  private report(source: string, rejections: readonly InputRejection[]): Pick<Receipt, 'rejections'> {
+    if (rejections.length === 0) return {};
+    for (const rejection of rejections) this.tally.reject(source, rejection);
+    this.hooks.onRejections(source, rejections);
+    const shown = rejections.slice(0, REJECTIONS_SHOWN);
+    return { rejections: shown.map(({ line, cause, message }) => ({ line, cause, message })) };
+  }
+
+  /** Runs a step. One that throws is half done and in no journal, so only a restart makes the state sound again. */
+  private advancing(at: number, step: () => Entry): Entry {
+    const { state, tally } = this;
+    const { released } = state;
+    tally.at = at;
+    try {
+      const entry = step();
+      for (const rule of state.rules.shed) tally.of(rule).shed += state.released - released;
+      return entry;
+    } catch (error) {
+      this.hasCrashed = true;
+      this.close();
+      this.hooks.onCrash(error);
+      throw error;
+    }
+  }
+
+  private async commit(entry: Entry): Promise<void> {
+    const { journal, detections, store } = this.folder;
+    const failures = this.tally.newFailures.splice(0);
+    journal.append(failures.length > 0 ? { ...entry, failures } : entry);
+    const end = detections.stage();
+    await store.commit();
+    detections.reveal(end);
+  }
+
+  /** Why the source must wait, if it must. It then does not count as quiet. */
+  private overload(source: string): string | undefined {
+    const { clock } = this.state;
+    const isBehind = this.backlog.pressure >= 1;
+    if (!isBehind && !(this.isRoomFull && clock.isLeading(source))) return undefined;
+    clock.excuse(source, 2 * RETRY_AFTER_MS);
+    return `overloaded: ${isBehind ? 'input comes faster than the rules take it' : 'too much waits for a slower source'}`;
+  }
+
+  private get isRoomFull(): boolean {
+    return this.state.room.size > this.settings.maxBacklog;
+  }
+}

@@ -1,0 +1,139 @@
+import type { InputEvent } from '../../formats/reader.js';
+import {
+  compile,
+  type Detection,
+  type Engine,
+  Knowledge,
+  type Program,
+  type Snapshot,
+  type StartOptions,
+} from '../../index.js';
+import type { Hosting } from '../settings.js';
+import type { Failure, SavedRules, Setup } from './entries.js';
+import { quadsOfText, textOfKnowledge } from './triples.js';
+
+/** A step's detections are stored together, so they must fit in memory together. */
+const MAX_DETECTIONS_IN_STEP = 2_000_000;
+
+export interface Listener extends Required<Pick<StartOptions, 'onDetection' | 'onWarning' | 'onError'>> {
+  onFailure(failure: Failure): void;
+}
+
+export interface Surroundings {
+  readonly hosting: Hosting;
+  readonly listener: Listener;
+}
+
+interface Parts {
+  readonly setup: Setup;
+  readonly program: Program;
+  readonly knowledge: Knowledge | undefined;
+  readonly shed: readonly string[];
+  readonly failures: Iterable<Failure>;
+}
+
+/** Stored rules may call a function whose plugin is gone. They must still compile, to be replaced. */
+export function compileSetup({ source, mode, functions: names }: Setup, hosting: Hosting): Program {
+  const functions = Object.fromEntries(names.map((name) => [name, hosting.functions?.[name] ?? (() => null)]));
+  return compile(source, { mode, functions, strategy: hosting.strategy, limits: hosting.limits });
+}
+
+/** One version of the rules at work. A change makes the next from its snapshot, so a change that fails harms nothing. */
+export class Rules implements Parts {
+  readonly setup: Setup;
+  readonly program: Program;
+  readonly knowledge: Knowledge | undefined;
+  readonly shed: readonly string[];
+  /** Why rules have stopped, by name. */
+  readonly failures: Map<string, string>;
+  engine: Engine;
+  private readonly detectionsInStep = new Map<string, number>();
+  private runaway: string | null = null;
+
+  private constructor(
+    parts: Parts,
+    private readonly surroundings: Surroundings,
+    snapshot?: Snapshot,
+  ) {
+    this.setup = parts.setup;
+    this.program = parts.program;
+    this.knowledge = parts.knowledge;
+    this.shed = parts.shed;
+    this.failures = new Map(parts.failures);
+    this.engine = this.start(snapshot);
+  }
+
+  static first(setup: Setup, surroundings: Surroundings): Rules {
+    const program = compileSetup(setup, surroundings.hosting);
+    return new Rules({ setup, program, knowledge: undefined, shed: [], failures: [] }, surroundings);
+  }
+
+  static restore(saved: SavedRules, surroundings: Surroundings): Rules {
+    const program = compileSetup(saved.setup, surroundings.hosting);
+    const knowledge = saved.knowledge === null ? undefined : new Knowledge(quadsOfText(saved.knowledge));
+    return new Rules({ ...saved, program, knowledge }, surroundings, saved.engine);
+  }
+
+  with(changes: Partial<Parts>): Rules {
+    return new Rules({ ...this, ...changes }, this.surroundings, this.engine.snapshot());
+  }
+
+  beginStep(): void {
+    this.detectionsInStep.clear();
+  }
+
+  push(event: InputEvent): void {
+    this.engine.pushSource(event);
+    if (this.runaway !== null) this.stopRunaway(this.runaway);
+  }
+
+  advanceTo(time: number): void {
+    this.engine.advanceTo(time);
+    if (this.runaway !== null) this.stopRunaway(this.runaway);
+  }
+
+  /** Does nothing if the rule has stopped already. */
+  stop(failure: Failure): void {
+    if (this.failures.has(failure[0])) return;
+    this.noteFailure(failure);
+    this.engine = this.start(this.engine.snapshot());
+  }
+
+  save(): SavedRules {
+    const { setup, knowledge, shed, failures, engine } = this;
+    const text = knowledge ? textOfKnowledge(knowledge) : null;
+    return { setup, knowledge: text, shed, failures: [...failures], engine: engine.snapshot() };
+  }
+
+  private start(snapshot: Snapshot | undefined): Engine {
+    const { hosting, listener } = this.surroundings;
+    return this.program.start({
+      snapshot,
+      knowledge: this.knowledge,
+      lookups: hosting.lookups,
+      paused: [...this.shed, ...this.failures.keys()],
+      onDetection: (detection) => this.detected(detection),
+      onWarning: (warning) => listener.onWarning(warning),
+      onError: (error) => listener.onError(error),
+      onRuleFailure: ({ rule, message }) => this.noteFailure([rule, message]),
+    });
+  }
+
+  private detected(detection: Detection): void {
+    const count = (this.detectionsInStep.get(detection.rule) ?? 0) + 1;
+    this.detectionsInStep.set(detection.rule, count);
+    if (count > MAX_DETECTIONS_IN_STEP) this.runaway = detection.rule;
+    this.surroundings.listener.onDetection(detection);
+  }
+
+  private stopRunaway(rule: string): void {
+    const excess = `made more than ${MAX_DETECTIONS_IN_STEP.toLocaleString('en')} detections at one go`;
+    this.runaway = null;
+    this.stop([rule, `Rule ${rule} ${excess}. Narrow it, pick a MODE that fires less, or send smaller batches.`]);
+  }
+
+  private noteFailure(failure: Failure): void {
+    this.failures.set(...failure);
+    this.surroundings.listener.onFailure(failure);
+  }
+}

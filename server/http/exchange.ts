@@ -1,0 +1,77 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { formatNamed, formatOfContentType, INPUT_FORMATS, type InputFormat } from '../../formats/table.js';
+import { Refusal } from '../refusal.js';
+import { tooLarge } from '../text.js';
+
+const MAX_PARAMETER_LENGTH = 256;
+
+/** A request's path and parameters. */
+export class Asked {
+  readonly path: string;
+  private readonly query: URLSearchParams;
+
+  constructor(readonly request: IncomingMessage) {
+    const [path, ...query] = (request.url ?? '').split('?');
+    this.path = path;
+    this.query = new URLSearchParams(query.join('?'));
+  }
+
+  /** From the header, if one is named and given, or else from the query. */
+  text(name: string, header = ''): string | undefined {
+    const value = this.request.headers[header]?.toString() || this.query.get(name) || undefined;
+    if (value === undefined || value.length <= MAX_PARAMETER_LENGTH) return value;
+    throw new Refusal(400, `${header || name} has over ${MAX_PARAMETER_LENGTH} characters`);
+  }
+
+  count(name: string): number | undefined {
+    const text = this.text(name);
+    if (text !== undefined && !/^\d{1,15}$/.test(text)) throw new Refusal(400, `${name} must be a whole number`);
+    return text === undefined ? undefined : Number(text);
+  }
+
+  /** `?format=` overrides the content type. */
+  format(contentType = this.request.headers['content-type'] ?? ''): InputFormat {
+    const name = this.text('format');
+    const format = name === undefined ? formatOfContentType(contentType) : formatNamed(name);
+    if (format) return format;
+    const known = INPUT_FORMATS.flatMap((one) => (name === undefined ? one.contentTypes.slice(0, 1) : one.name));
+    throw new Refusal(415, `the ${name === undefined ? 'Content-Type' : 'format'} must be one of ${known.join(', ')}`);
+  }
+}
+
+/** Takes in bodies, within a limit on each and on all that are on their way together. */
+export class Uploads {
+  private bytes = 0;
+
+  constructor(
+    private readonly maxBody: number,
+    private readonly maxTotal: number,
+  ) {}
+
+  async receive(request: IncomingMessage): Promise<Buffer> {
+    if (Number(request.headers['content-length']) > this.maxBody) throw tooLarge(this.maxBody);
+    const chunks: Buffer[] = [];
+    let size = 0;
+    try {
+      // The socket must outlive a refusal, to carry the answer.
+      for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+        chunks.push(chunk);
+        size += chunk.length;
+        this.bytes += chunk.length;
+        if (size > this.maxBody) throw tooLarge(this.maxBody);
+        if (this.bytes - size > this.maxTotal) throw new Refusal(429, 'overloaded: too many uploads at once');
+      }
+      return Buffer.concat(chunks, size);
+    } finally {
+      this.bytes -= size;
+    }
+  }
+}
+
+export function send(response: ServerResponse, type: string, body: string | Buffer, status = 200): void {
+  response.writeHead(status, { 'content-type': type, 'content-length': Buffer.byteLength(body) }).end(body);
+}
+
+export function sendJson(response: ServerResponse, body: object, status = 200): void {
+  send(response, 'application/json', `${JSON.stringify(body)}\n`, status);
+}

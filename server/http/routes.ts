@@ -1,0 +1,70 @@
+import type { ServerResponse } from 'node:http';
+import type { KnowledgeChange } from '../core/entries.js';
+import type { Service } from '../service.js';
+import { textOf } from '../text.js';
+import { sendDetections } from './detections.js';
+import { type Asked, send, sendJson, type Uploads } from './exchange.js';
+
+export interface Exchange {
+  readonly asked: Asked;
+  readonly response: ServerResponse;
+  readonly service: Service;
+  readonly uploads: Uploads;
+}
+
+type Handler = (exchange: Exchange) => void | Promise<void>;
+
+/** By path and method. These need the token, and a server that has recovered. */
+export const ROUTES: ReadonlyMap<string, Readonly<Record<string, Handler>>> = new Map(
+  Object.entries<Record<string, Handler>>({
+    '/events': { POST: postEvents },
+    '/detections': {
+      GET: ({ asked, response, service }) => sendDetections(asked, response, service.folder.detections),
+    },
+    '/rules': { GET: getRules, PUT: putRules },
+    '/knowledge': { PUT: knowledge('replace'), POST: knowledge('add'), DELETE: knowledge('delete') },
+    '/status': { GET: ({ response, service }) => sendJson(response, service.status.read()) },
+    '/metrics': { GET: getMetrics },
+  }),
+);
+
+async function postEvents({ asked, response, service: { pipeline }, uploads }: Exchange): Promise<void> {
+  const name = asked.text('source', 'cepra-source');
+  const source = name ?? `http:${asked.request.socket.remoteAddress}`;
+  const given = asked.text('', 'idempotency-key');
+  // A retry may come from another address, so only a name sets a sender's keys apart.
+  const key = given === undefined ? undefined : JSON.stringify(['http', name, given]);
+  const message = { source, key, format: asked.format(), type: asked.text('type') };
+  pipeline.checkRoom(source);
+  const bytes = await uploads.receive(asked.request);
+  pipeline.checkRoom(source);
+  sendJson(response, await pipeline.ingest({ ...message, bytes }));
+}
+
+function getRules({ response, service }: Exchange): void {
+  send(response, 'text/plain; charset=utf-8', service.pipeline.state.rules.setup.source);
+}
+
+async function putRules(exchange: Exchange): Promise<void> {
+  const { changes, pipeline } = exchange.service;
+  await changes.setRules(await bodyOf(exchange));
+  const { plan, warnings } = pipeline.state.rules.program;
+  sendJson(exchange.response, { rules: plan.rules.map(({ name }) => name), warnings });
+}
+
+function knowledge(change: KnowledgeChange['change']): Handler {
+  return async (exchange) => {
+    const { changes, pipeline } = exchange.service;
+    const format = exchange.asked.format();
+    await changes.changeKnowledge(change, await bodyOf(exchange), format.name);
+    sendJson(exchange.response, { triples: pipeline.state.rules.knowledge?.size ?? 0 });
+  };
+}
+
+async function getMetrics({ response, service: { metrics, status } }: Exchange): Promise<void> {
+  send(response, metrics.contentType, await metrics.render(status.read()));
+}
+
+async function bodyOf({ asked, uploads, service }: Exchange): Promise<string> {
+  return textOf(await uploads.receive(asked.request), service.settings.maxBody);
+}

@@ -1,0 +1,147 @@
+// A recovered server at work, apart from HTTP: the pipeline, the outlets, and what runs by itself.
+import { setMaxListeners } from 'node:events';
+import { appendFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import type { InputRejection } from '../formats/reader.js';
+import { Changes } from './changes.js';
+import { Pipeline } from './core/pipeline.js';
+import { recover } from './core/recovery.js';
+import { Shedder } from './core/shedding.js';
+import type { State } from './core/state.js';
+import { Tally } from './core/tally.js';
+import { Upkeep } from './core/upkeep.js';
+import type { Log } from './log.js';
+import { Metrics } from './metrics.js';
+import type { Mqtt } from './mqtt.js';
+import { serviceTarget, webhookTarget } from './outlets/calls.js';
+import { Outlet, type Target } from './outlets/outlet.js';
+import { stdoutTarget } from './outlets/stdout.js';
+import { messageOf } from './refusal.js';
+import type { Settings } from './settings.js';
+import { StatusBoard } from './status.js';
+import type { Folder } from './store/folder.js';
+
+const TICK = 50;
+const CHORE_INTERVAL = 200;
+/** At shutdown the outlets get this long to catch up. What is left goes out after the next start. */
+const LAST_DELIVERIES = 2000;
+
+export interface Context {
+  readonly settings: Settings;
+  readonly folder: Folder;
+  readonly log: Log;
+  /** Ends the server. */
+  fail(error: unknown): void;
+}
+
+export class Service {
+  readonly settings: Settings;
+  readonly folder: Folder;
+  readonly pipeline: Pipeline;
+  readonly changes: Changes;
+  readonly outlets: readonly Outlet[];
+  readonly status = new StatusBoard(this);
+  readonly metrics = new Metrics();
+  private readonly upkeep: Upkeep;
+  private readonly stopping = new AbortController();
+  private readonly chores: Promise<void>[] = [];
+
+  private constructor(
+    state: State,
+    readonly tally: Tally,
+    readonly mqtt: Mqtt | undefined,
+    private readonly context: Context,
+  ) {
+    const { settings, folder, log, fail } = context;
+    this.settings = settings;
+    this.folder = folder;
+    this.pipeline = new Pipeline(state, folder, tally, settings, {
+      onRejections: (source, rejections) => this.keep(source, rejections),
+      onCrash: fail,
+    });
+    this.changes = new Changes(this.pipeline, settings, log);
+    this.outlets = this.targets().map((target) => new Outlet(target, folder, log));
+    const firstOwed = (): number => Math.min(...this.outlets.flatMap((one) => (one.target.isOwed ? one.position : [])));
+    this.upkeep = new Upkeep(this.pipeline, folder, settings, firstOwed, log);
+    setMaxListeners(0, this.stopping.signal);
+  }
+
+  static async start(context: Context): Promise<Service> {
+    const { settings, folder, log } = context;
+    const tally = new Tally(folder.detections, log);
+    const state = await recover(folder, settings, { hosting: settings.hosting, listener: tally }, log);
+    tally.isReplaying = false;
+    const mqtt = settings.mqtt && new (await import('./mqtt.js')).Mqtt(settings.mqtt, folder.id, log);
+    const service = new Service(state, tally, mqtt, context);
+    await service.saveOutlets();
+    await service.changes.catchUp();
+    state.clock.pass(Date.now(), true);
+    service.begin();
+    return service;
+  }
+
+  /** Carries out what it has taken. Events that wait for the clock go on waiting in the snapshot. */
+  async stop(): Promise<void> {
+    this.pipeline.close();
+    await this.pipeline.inspect(() => {});
+    const deadline = performance.now() + LAST_DELIVERIES;
+    const isDelivering = (outlet: Outlet): boolean => outlet.pending > 0 && outlet.problem === null;
+    while (this.outlets.some(isDelivering) && performance.now() < deadline) await setTimeout(TICK);
+    this.stopping.abort();
+    await Promise.all([...this.chores, this.mqtt?.close()]);
+    await this.saveOutlets();
+    await this.upkeep.run();
+  }
+
+  private begin(): void {
+    const { pipeline, mqtt, settings } = this;
+    const shedder = new Shedder(pipeline, settings.priorities, this.context.log);
+    for (const outlet of this.outlets) void this.supervised(outlet.run(this.stopping.signal));
+    if (settings.mqtt?.subscribe.length) mqtt?.subscribe(pipeline);
+    this.every(TICK, () => pipeline.tick(mqtt?.unreachableSources ?? []));
+    this.every(TICK, () => shedder.adjust());
+    this.every(CHORE_INTERVAL, () => this.upkeep.runIfDue());
+    this.every(CHORE_INTERVAL, () => this.saveOutlets());
+    this.every(CHORE_INTERVAL, () => this.changes.followFiles());
+  }
+
+  private targets(): Target[] {
+    const { output, webhooks, hosting, mqtt } = this.settings;
+    const { services = {} } = hosting;
+    return [
+      ...(output === 'none' ? [] : [stdoutTarget(output)]),
+      ...Array.from(webhooks, ([name, url]) => webhookTarget(name, url)),
+      ...Object.keys(services).map((name) => serviceTarget(name, services)),
+      ...(this.mqtt && mqtt?.publish !== undefined ? [this.mqtt.target(mqtt.publish)] : []),
+    ];
+  }
+
+  private async saveOutlets(): Promise<void> {
+    await Promise.all(this.outlets.map((outlet) => outlet.save()));
+  }
+
+  private every(interval: number, chore: () => Promise<void>): void {
+    const { signal } = this.stopping;
+    const repeat = async (): Promise<void> => {
+      for (;;) await chore().then(() => setTimeout(interval, undefined, { signal }));
+    };
+    this.chores.push(this.supervised(repeat()));
+  }
+
+  private supervised(work: Promise<void>): Promise<void> {
+    return work.catch((error) => {
+      if (!this.stopping.signal.aborted) this.context.fail(error);
+    });
+  }
+
+  private keep(source: string, rejections: readonly InputRejection[]): void {
+    const file = this.settings.rejects;
+    if (file === undefined) return;
+    const lines = rejections.map(({ cause, message, text }) => `${JSON.stringify({ source, cause, message, text })}\n`);
+    try {
+      appendFileSync(file, lines.join(''));
+    } catch (error) {
+      this.context.log.error(`cannot write to ${file}: ${messageOf(error)}`);
+    }
+  }
+}

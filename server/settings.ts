@@ -1,0 +1,60 @@
+import type { InputFormat } from '../formats/table.js';
+import type { CompileOptions, DetectionJson, Knowledge, StartOptions } from '../index.js';
+import type { ClockSettings } from './core/clock.js';
+import type { Setup } from './core/entries.js';
+
+export const DEFAULTS = {
+  host: '127.0.0.1',
+  port: 8470,
+  sourceTimeout: 30_000,
+  maxBody: 16 * 2 ** 20,
+  maxBacklog: 64 * 2 ** 20,
+  maxConnections: 1000,
+  keepDetections: 1_000_000,
+  snapshotEvery: 32 * 2 ** 20,
+} as const;
+
+/** What the process brings to the rules. None of it is stored. */
+export interface Hosting
+  extends Pick<CompileOptions, 'strategy' | 'limits' | 'functions'>,
+    Pick<StartOptions, 'lookups' | 'services'> {}
+
+export interface Files {
+  readonly rules: string;
+  readonly knowledge: readonly string[];
+  readRules(): string;
+  readKnowledge(): Promise<Knowledge>;
+}
+
+export interface MqttSettings {
+  readonly url: string;
+  readonly subscribe: readonly string[];
+  readonly format: InputFormat;
+  readonly publish: string | undefined;
+}
+
+export interface Settings {
+  readonly folder: string;
+  readonly files: Files;
+  readonly setup: Omit<Setup, 'source'>;
+  readonly hosting: Hosting;
+  readonly clock: ClockSettings;
+  readonly host: string;
+  readonly port: number;
+  readonly token: string | undefined;
+  /** Bytes in one request or message, once unzipped. */
+  readonly maxBody: number;
+  /** Bytes of input that may wait for the rules, and as many again for the clock. */
+  readonly maxBacklog: number;
+  readonly maxConnections: number;
+  readonly keepDetections: number;
+  /** Bytes stored between two snapshots. */
+  readonly snapshotEvery: number;
+  /** By rule; empty unless load is to be shed. */
+  readonly priorities: ReadonlyMap<string, number>;
+  readonly output: 'jsonl' | 'none' | ((detection: DetectionJson) => string);
+  /** By the name that rules call. */
+  readonly webhooks: ReadonlyMap<string, URL>;
+  readonly mqtt: MqttSettings | undefined;
+  readonly rejects: string | undefined;
+}

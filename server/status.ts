@@ -1,0 +1,126 @@
+// What the server is doing, as `GET /status` gives it. The metrics and the dashboard are made from this.
+import type { Engine, Report } from '../index.js';
+import { isoText } from '../values/time.js';
+import { BEFORE_ALL } from './core/entries.js';
+import type { Service } from './service.js';
+
+/** A report's cost grows with the rules' state, so one is used for this many times as long as it took. */
+const REPORT_LIFETIME = 50;
+const CHEAP_REPORT = 20;
+
+export interface RuleStatus {
+  readonly name: string;
+  readonly state: 'running' | 'failed' | 'shed';
+  readonly failure: string | null;
+  readonly strategy: string;
+  readonly events: number;
+  readonly detections: number;
+  readonly held: number;
+  readonly waiting: number;
+  readonly withoutPartition: number;
+  readonly withoutGroup: number;
+  readonly droppedByOnce: number;
+  readonly shed: number;
+  /** From its last detection's time to the moment when that was made. */
+  readonly lagMs: number | null;
+}
+
+export interface Status {
+  readonly clock: { readonly kind: string; readonly time: string | null; readonly lagMs: number | null };
+  readonly accepted: number;
+  readonly rejected: Readonly<Record<string, number>>;
+  readonly duplicates: number;
+  readonly refusals: number;
+  readonly hostErrors: number;
+  /** Events that wait for the clock. */
+  readonly held: number;
+  readonly backlogBytes: number;
+  readonly detections: number;
+  readonly rules: readonly RuleStatus[];
+  readonly sources: readonly { name: string; newest: string | null; quietMs: number }[];
+  readonly outlets: readonly { name: string; pending: number; failures: number; undeliverable: number }[];
+  readonly problems: readonly string[];
+}
+
+export class StatusBoard {
+  private last: { readonly engine: Engine; readonly report: Report; readonly expiry: number } | undefined;
+
+  constructor(private readonly service: Service) {}
+
+  read(): Status {
+    const { pipeline, tally, outlets, folder, settings } = this.service;
+    const { horizon, room, clock } = pipeline.state;
+    const { uptime, sources } = clock.save();
+    const hasBegun = horizon > BEFORE_ALL;
+    return {
+      clock: {
+        kind: settings.clock.kind,
+        time: hasBegun ? isoText(horizon) : null,
+        lagMs: hasBegun ? Date.now() - horizon : null,
+      },
+      accepted: tally.accepted,
+      rejected: Object.fromEntries(tally.rejections),
+      duplicates: tally.duplicates,
+      refusals: tally.refusals,
+      hostErrors: tally.hostErrors,
+      held: room.events,
+      backlogBytes: pipeline.backlog.bytes,
+      detections: folder.detections.end,
+      rules: this.rules(),
+      sources: sources.map(({ name, newest, heard }) => ({
+        name,
+        newest: newest === null ? null : isoText(Math.floor(newest)),
+        quietMs: Math.max(0, uptime - heard),
+      })),
+      outlets: outlets.map(({ target, pending, failures, undeliverable }) => ({
+        name: target.name,
+        pending,
+        failures,
+        undeliverable,
+      })),
+      problems: this.problems(),
+    };
+  }
+
+  private rules(): RuleStatus[] {
+    const { pipeline, tally } = this.service;
+    const { program, engine, failures, shed } = pipeline.state.rules;
+    const reports = new Map(this.reportOf(engine).rules.map((report) => [report.name, report]));
+    return program.plan.rules.map((plan) => {
+      const { name } = plan;
+      const report = reports.get(name);
+      const own = tally.of(name);
+      const failure = failures.get(name) ?? null;
+      const held = report && failure === null ? report.held.events + report.held.partialMatches : 0;
+      const { events = 0, waiting = 0, withoutPartition = 0, withoutGroup = 0, droppedByOnce = 0 } = report ?? {};
+      return {
+        name,
+        state: failure === null ? (shed.includes(name) ? 'shed' : 'running') : 'failed',
+        failure,
+        strategy: program.strategyOf(plan),
+        ...{ events, detections: own.detections, held, waiting, withoutPartition, withoutGroup, droppedByOnce },
+        shed: own.shed,
+        lagMs: own.lag,
+      };
+    });
+  }
+
+  private problems(): string[] {
+    const { changes, outlets, mqtt } = this.service;
+    return [
+      ...Array.from(changes.problems, ([kind, problem]) => `The edited ${kind} cannot be loaded: ${problem}`),
+      ...outlets.flatMap(({ target, problem }) => (problem === null ? [] : `${target.name} is failing: ${problem}`)),
+      ...(mqtt?.isConnected === false ? ['The MQTT broker cannot be reached'] : []),
+    ];
+  }
+
+  private reportOf(engine: Engine): Report {
+    const began = performance.now();
+    if (this.last?.engine !== engine || began >= this.last.expiry) {
+      const report = engine.report();
+      const took = performance.now() - began;
+      this.last = { engine, report, expiry: took < CHEAP_REPORT ? began : began + REPORT_LIFETIME * took };
+    }
+    return this.last.report;
+  }
+}

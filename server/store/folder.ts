@@ -1,0 +1,80 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ClassicLevel } from 'classic-level';
+import { messageOf } from '../refusal.js';
+import { DetectionLog } from './detections.js';
+import { writeWhole } from './files.js';
+import { Journal } from './journal.js';
+import { Receipts } from './receipts.js';
+import { Snapshots } from './snapshots.js';
+import { type Database, Store } from './store.js';
+
+/** Every later release opens this version. A change of the format raises it and adds a migration. */
+const VERSION = 1;
+const LABEL_FILE = 'format.json';
+
+interface Label {
+  readonly format: 'cepra-data';
+  readonly version: number;
+  readonly id: string;
+}
+
+/** All that a server stores. */
+export interface Folder {
+  /** Tells this folder from others, for as long as it exists. */
+  readonly id: string;
+  readonly store: Store;
+  readonly journal: Journal;
+  readonly detections: DetectionLog;
+  readonly receipts: Receipts;
+  readonly snapshots: Snapshots;
+}
+
+export function hasData(path: string): boolean {
+  return existsSync(join(path, LABEL_FILE));
+}
+
+/** Makes the folder if need be, and locks it until the store is closed. */
+export async function openFolder(path: string): Promise<Folder> {
+  try {
+    const known = hasData(path) ? await readLabel(path) : undefined;
+    await mkdir(join(path, 'snapshots'), { recursive: true, mode: 0o700 });
+    const store = new Store(await openDatabase(join(path, 'store'), known === undefined), path);
+    const { id } = known ?? (await writeLabel(path));
+    const [journal, detections] = await Promise.all([Journal.open(store), DetectionLog.open(store)]);
+    const snapshots = new Snapshots(join(path, 'snapshots'));
+    return { id, store, journal, detections, receipts: new Receipts(store), snapshots };
+  } catch (error) {
+    throw new Error(`cannot open the data folder ${path}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+async function openDatabase(path: string, createIfMissing: boolean): Promise<Database> {
+  const database: Database = new ClassicLevel(path, { createIfMissing, valueEncoding: 'buffer' });
+  await database.open().catch(({ cause }) => {
+    if (cause.code !== 'LEVEL_LOCKED') throw cause;
+    throw new Error('it is in use by another server. Stop that one, or give this one its own folder with --data');
+  });
+  return database;
+}
+
+async function readLabel(path: string): Promise<Label> {
+  const label: Label | null = await readFile(join(path, LABEL_FILE), 'utf8')
+    .then(JSON.parse)
+    .catch((error) => {
+      throw new Error(`its ${LABEL_FILE} cannot be read: ${messageOf(error)}`);
+    });
+  if (label?.format !== 'cepra-data') throw new Error(`its ${LABEL_FILE} is not Cepra's`);
+  if (label.version !== VERSION) {
+    throw new Error(`it has format version ${label.version}, which needs a newer release of Cepra`);
+  }
+  return label;
+}
+
+async function writeLabel(path: string): Promise<Label> {
+  const label: Label = { format: 'cepra-data', version: VERSION, id: randomBytes(7).toString('hex') };
+  await writeWhole(join(path, LABEL_FILE), `${JSON.stringify(label)}\n`);
+  return label;
+}

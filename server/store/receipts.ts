@@ -1,0 +1,51 @@
+import { Series, type Store } from './store.js';
+
+const KEYS_BY_BATCH = new Series('batch/');
+/** A key is remembered for this many batches. */
+const REMEMBERED = 1_000_000;
+const FORGOTTEN_AT_ONCE = 10_000;
+
+export interface StoredReceipt {
+  /** Tells a retry from another batch with the same key. */
+  readonly digest: number;
+  readonly accepted: number;
+  readonly rejected: number;
+}
+
+/** What became of the batches that came with an idempotency key. */
+export class Receipts {
+  private readonly uncommitted = new Map<string, StoredReceipt>();
+  private forgottenBefore = 0;
+
+  constructor(private readonly store: Store) {}
+
+  get(key: string): StoredReceipt | undefined {
+    const bytes = this.store.database.getSync(`receipt/${key}`);
+    return this.uncommitted.get(key) ?? (bytes && JSON.parse(bytes.toString()));
+  }
+
+  put(key: string, batch: number, receipt: StoredReceipt): void {
+    this.uncommitted.set(key, receipt);
+    this.store.put(`receipt/${key}`, Buffer.from(JSON.stringify(receipt)));
+    this.store.put(KEYS_BY_BATCH.key(batch), Buffer.from(key));
+  }
+
+  /** To be called once the store has the key. */
+  settle(key: string): void {
+    this.uncommitted.delete(key);
+  }
+
+  async forgetOld(batches: number): Promise<void> {
+    const { store } = this;
+    while (this.forgottenBefore < batches - REMEMBERED) {
+      const range = KEYS_BY_BATCH.range(this.forgottenBefore, batches - REMEMBERED);
+      const old = await store.database.iterator({ ...range, limit: FORGOTTEN_AT_ONCE }).all();
+      for (const [place, key] of old) {
+        store.delete(place);
+        store.delete(`receipt/${key}`);
+      }
+      await store.commit();
+      this.forgottenBefore = KEYS_BY_BATCH.numberOf(old.at(-1)?.[0] ?? range.lt);
+    }
+  }
+}

@@ -1,0 +1,83 @@
+import type { ClassicLevel } from 'classic-level';
+import { messageOf, Refusal } from '../refusal.js';
+
+export type Database = ClassicLevel<string, Buffer>;
+
+/** Keys that begin alike and end in a number, in the order of the numbers. */
+export class Series {
+  constructor(private readonly prefix: string) {}
+
+  key(number: number): string {
+    return this.prefix + String(number).padStart(16, '0');
+  }
+
+  numberOf(key: string): number {
+    return Number(key.slice(this.prefix.length));
+  }
+
+  range(from = 0, before = Number.MAX_SAFE_INTEGER): { gte: string; lt: string } {
+    return { gte: this.key(from), lt: this.key(before) };
+  }
+}
+
+type Change = { type: 'put'; key: string; value: Buffer } | { type: 'del'; key: string };
+
+/** The embedded database. Changes that gather while one commit is under way share the next, and its flush to disk. */
+export class Store {
+  /** Resolves at the first write that fails. None is tried after it, since the database's log may end in half a record. */
+  readonly failure: Promise<Refusal>;
+  /** Bytes put since the store was opened. */
+  written = 0;
+  private announceFailure: (failure: Refusal) => void = () => {};
+  private changes: Change[] = [];
+  private last: Promise<void> = Promise.resolve();
+  private isGathering = false;
+
+  constructor(
+    readonly database: Database,
+    private readonly path: string,
+  ) {
+    this.failure = new Promise((resolve) => {
+      this.announceFailure = resolve;
+    });
+  }
+
+  /** Changes that are made with no `await` between them are stored together or not at all. */
+  put(key: string, value: Buffer): void {
+    this.written += value.length;
+    this.changes.push({ type: 'put', key, value });
+  }
+
+  delete(key: string): void {
+    this.changes.push({ type: 'del', key });
+  }
+
+  /** Resolves once all changes so far are on disk. */
+  commit(): Promise<void> {
+    if (this.isGathering) return this.last;
+    this.isGathering = true;
+    return this.inTurn(() => {
+      this.isGathering = false;
+      return this.database.batch(this.changes.splice(0), { sync: true });
+    });
+  }
+
+  /** Deletes the series up to a number, and gives the space back. */
+  async dropBefore(series: Series, number: number): Promise<void> {
+    const range = series.range(0, number);
+    await this.inTurn(() => this.database.clear(range));
+    await this.database.compactRange(range.gte, range.lt);
+  }
+
+  private inTurn(write: () => Promise<void>): Promise<void> {
+    this.last = this.last.then(() => write().catch((error) => this.fail(error)));
+    return this.last;
+  }
+
+  private fail(error: unknown): never {
+    const remedy = 'All that was acknowledged is safe. Make room or repair the disk, and start the server again';
+    const failure = new Refusal(507, `cannot write to the data folder ${this.path}: ${messageOf(error)}. ${remedy}`);
+    this.announceFailure(failure);
+    throw failure;
+  }
+}
