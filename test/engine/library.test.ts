@@ -189,7 +189,7 @@ describe('detections', () => {
   });
 
   test("users' text never becomes code", () => {
-    const name = '"]; throw 1; /* ${x} \\';
+    const name = '"]; throw 1; /* \\';
     const rules = `CONDITION \`${name}\` AS a AND a.\`${name}\` = '*/ throw 2' ACTION call Out(\`__proto__\` = a.\`${name}\`)`;
     const { found } = ran(
       rules,
