@@ -1,12 +1,12 @@
 // From a rule file and the options that go with it to a program, ready to start.
-import { MODES, STRATEGIES } from '../compiler/plan.js';
+import { MODES, type RulePlan, STRATEGIES } from '../compiler/plan.js';
 import { CompileError, type Diagnostic, renderDiagnostics } from '../grammar/diagnostic.js';
 import { compile, type Program, type StartOptions } from '../index.js';
 import { DEFAULT_LIMITS, LIMIT_OPTIONS, type Limits } from '../values/limits.js';
 import { EXIT, ReportedError } from './errors.js';
 import type { RulesInUse } from './input/inputs.js';
 import { readTextFile } from './input/text.js';
-import { choice, integer, list, type OptionValues } from './options.js';
+import { choice, integer, list, type OptionValues, unknownChoice } from './options.js';
 import { loadPlugins } from './plugin.js';
 import { hasColour, STDERR, tell } from './terminal.js';
 
@@ -53,6 +53,14 @@ export async function loadProgram(file: string, values: ProgramValues): Promise<
   if (knowledge) withDiagnostics(ruleFile, () => program.start({ knowledge }));
   const rules = { needs: program.needs, prefixes: program.plan.prefixes, knowledge };
   return { ...ruleFile, program, startOptions: { services, lookups, knowledge }, rules, close };
+}
+
+/** What `--rule` picks: that one, or without it all. */
+export function rulesNamed({ plan }: Program, name: string | undefined): readonly RulePlan[] {
+  if (name === undefined) return plan.rules;
+  const names = plan.rules.map((rule) => rule.name);
+  if (!names.includes(name)) throw unknownChoice('rule', name, names);
+  return [plan.rules[names.indexOf(name)]];
 }
 
 export function readRuleFile(file: string): RuleFile {

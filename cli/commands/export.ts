@@ -3,8 +3,8 @@ import { defineCommand } from '../command.js';
 import { UsageError } from '../errors.js';
 import { CSPARQL_OPTIONS, printCsparql } from '../export/csparql.js';
 import { printPnml } from '../export/pnml.js';
-import { choice, type OptionValues, text, unknownChoice } from '../options.js';
-import { type LoadedProgram, loadProgram, PROGRAM_OPTIONS } from '../program.js';
+import { choice, type OptionValues, text } from '../options.js';
+import { type LoadedProgram, loadProgram, PROGRAM_OPTIONS, rulesNamed } from '../program.js';
 
 /** Writes the rules to standard output, and gives the exit status. */
 type Target = (
@@ -31,14 +31,6 @@ export const command = defineCommand({
       throw new UsageError(`--to is missing: give one of ${Object.keys(TARGETS).join(', ')}`);
     const loaded = await loadProgram(file, values);
     await loaded.close();
-    const all = loaded.program.plan.rules;
-    const rules = all.filter(({ name }) => values.rule === undefined || name === values.rule);
-    if (values.rule !== undefined && rules.length === 0)
-      throw unknownChoice(
-        'rule',
-        values.rule,
-        all.map(({ name }) => name),
-      );
-    return TARGETS[values.to](loaded, rules, values);
+    return TARGETS[values.to](loaded, rulesNamed(loaded.program, values.rule), values);
   },
 });

@@ -51,6 +51,11 @@ export function signatureOf(expr: Expr): string {
   });
 }
 
+/** Whether a detector tests it as it binds the slots. The selection tests the rest. */
+export function isJoin({ late, slots }: Check): boolean {
+  return !late && slots.length > 1;
+}
+
 /** Every check outside the leaves' filters. */
 export function joinsOf(rule: RulePlan): Check[] {
   return [...rule.checks, ...(rule.kind === 'pattern' ? rule.gaps.flatMap((gap) => gap.checks) : [])];

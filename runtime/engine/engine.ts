@@ -1,3 +1,4 @@
+import type { RulePlan } from '../../compiler/plan.js';
 import type { PlainEvent, Rejection, SourceEvent } from '../event.js';
 import { pushQuads } from '../feeds/push.js';
 import { QuadBlanks, type QuadOptions, QuadReader } from '../feeds/quads.js';
@@ -121,6 +122,11 @@ export class Engine {
     if (!sequencer.isBusy && book.failure === null) book.collect();
     const rules = book.rules.map((rule) => reportOn(rule, blueprint.strategyOf(rule.plan)));
     return { events: sequencer.arrivals, rules, warnings: book.host.warnings };
+  }
+
+  /** @internal By rule: its stores or pane streams. Those that rules share have one id. */
+  stores(): Map<RulePlan, readonly { readonly id: number; readonly leaf: number }[]> {
+    return new Map(this.book.rules.map(({ plan, uses }) => [plan, uses]));
   }
 
   /** All that the engine needs to go on from here, as plain JSON. `start({ snapshot })` does so. */

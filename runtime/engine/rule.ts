@@ -70,7 +70,8 @@ export class RunningRule implements RuleContext {
   /** The events that have reached it. */
   events = 0;
   failure: LimitError | null = null;
-  private readonly uses: Use<RunningRule>[] = [];
+  /** Its stores and pane streams, shared or not. */
+  readonly uses: Use<RunningRule>[] = [];
   private readonly fullBudget: number;
   private budget = 0;
 

@@ -3,7 +3,7 @@
 import { commonKey } from '../../analysis/keys.js';
 import type { PatternPlan } from '../../plan.js';
 import { type Arc, netOf, type Place, type Transition } from '../../strategies/net.js';
-import { element, serialised, type XmlElement } from './xml.js';
+import { element, serialised, type XmlElement } from '../xml.js';
 
 const GRAMMAR = 'http://www.pnml.org/version-2009/grammar';
 

@@ -1,16 +1,13 @@
 // The whole net: the pattern's subnet, then the wait for a deadline, the last `NOT`s, and the selection.
 import type { CommonKey } from '../../analysis/keys.js';
 import { consumes, isOpenToTheRight, triggersOf } from '../../analysis/triggers.js';
-import type { Check, PatternPlan } from '../../plan.js';
+import { isJoin } from '../../analysis/walk.js';
+import type { PatternPlan } from '../../plan.js';
 import { arc, Draft, NO_GUARD } from './draft.js';
 import { checkLines, collectorLine, shortened, slotLabel } from './labels.js';
 import type { Guard, InhibitorArc, Structure } from './model.js';
 import { Negations } from './negations.js';
 import { Operators, type Subnet } from './operators.js';
-
-function isJoin({ late, slots }: Check): boolean {
-  return !late && slots.length > 1;
-}
 
 export function assemble(plan: PatternPlan, key: CommonKey): Structure {
   const draft = new Draft();

@@ -1,7 +1,7 @@
 // The net's parts in the rule's own words.
 import type { CommonKey } from '../../analysis/keys.js';
 import { leafOf } from '../../analysis/shapes.js';
-import type { Check, Collector, Expr, Negation, PatternPlan } from '../../plan.js';
+import type { Check, Collector, Expr, Negation, PatternPlan, RulePlan } from '../../plan.js';
 import type { HashKey } from './model.js';
 
 const LONGEST = 64;
@@ -13,24 +13,24 @@ export function shortened(label: string): string {
   return `${letters.slice(0, LONGEST / 2).join('')}…${letters.slice(1 - LONGEST / 2).join('')}`;
 }
 
-export function typeLabel(plan: PatternPlan, slot: number): string {
+export function typeLabel(plan: RulePlan, slot: number): string {
   const { any, names } = leafOf(slot, plan).types;
   const types = [...(any ? ['ANY'] : []), ...names.map(({ text }) => text)];
   return types.length > 1 ? `(${types.join(' OR ')})` : types[0];
 }
 
-export function slotLabel(plan: PatternPlan, slot: number): string {
+export function slotLabel(plan: RulePlan, slot: number): string {
   const { alias, slots } = leafOf(slot, plan);
   const name = alias ?? typeLabel(plan, slot);
   return slots.length > 1 ? `${name}[${slot - slots[0] + 1}]` : name;
 }
 
-export function sourceLabel(plan: PatternPlan, slot: number): string {
+export function sourceLabel(plan: RulePlan, slot: number): string {
   const { alias } = leafOf(slot, plan);
   return alias === null ? typeLabel(plan, slot) : `${typeLabel(plan, slot)} AS ${alias}`;
 }
 
-export function checkLines(plan: PatternPlan, checks: readonly Check[]): string[] {
+export function checkLines(plan: RulePlan, checks: readonly Check[]): string[] {
   return [...new Set(checks.map(({ part }) => plan.parts[part].text))];
 }
 

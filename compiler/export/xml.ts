@@ -34,6 +34,6 @@ function written({ name, attributes, content }: XmlElement, indent: string): str
   return `${start}>\n${content.map((child) => written(child, `${indent}  `)).join('\n')}\n${indent}</${name}>`;
 }
 
-function escaped(text: string): string {
+export function escaped(text: string): string {
   return text.replace(/[&<>"]/g, (character) => ENTITIES[character]).replace(NOT_XML, '\uFFFD');
 }

@@ -1,0 +1,40 @@
+// From a rule and a strategy to a picture of what runs.
+import { commonKey } from '../../analysis/keys.js';
+import type { RulePlan, Strategy } from '../../plan.js';
+import { autoChoice, type Choice } from '../../strategies/choice.js';
+import { keyLabel } from '../../strategies/net/labels.js';
+import { keyText, latestText, windowText } from '../wording.js';
+import { automatonGraph } from './automaton.js';
+import type { Drawing, Graph } from './drawing.js';
+import { netGraph } from './net.js';
+import { stagesGraph } from './stages.js';
+import { treeGraph } from './tree.js';
+import { writeDot } from './write.js';
+
+export type LeafNotes = (leaf: number) => readonly string[];
+
+const STRUCTURES = { tree: 'tree', automaton: 'automaton', petri: 'Petri net', reference: 'brute force' } as const;
+
+/** Each node's `id` is the structure's own: `leaf0`, a state such as `q1`, or a place such as `p2`. */
+export function dotOf(rule: RulePlan, strategy: Strategy): string {
+  return writeDot([drawingOf(rule, strategy === 'auto' ? autoChoice(rule).strategy : strategy)]);
+}
+
+export function drawingOf(rule: RulePlan, strategy: Choice['strategy'], leafNotes: LeafNotes = () => []): Drawing {
+  const structure = rule.kind === 'pattern' || strategy === 'reference' ? STRUCTURES[strategy] : rule.kind;
+  const isKeyed = rule.kind === 'pattern' && strategy !== 'reference';
+  const key = isKeyed ? keyLabel(rule, commonKey(rule), { isCommon: true, terms: [] }) : keyText(rule);
+  const facts = [structure, windowText(rule.window), ...(key ? [`for each ${key}`] : [])];
+  return {
+    title: rule.name,
+    lines: [facts.join(' · '), ...rule.latest.map(latestText)],
+    ...graphOf(rule, strategy, leafNotes),
+  };
+}
+
+function graphOf(rule: RulePlan, strategy: Choice['strategy'], leafNotes: LeafNotes): Graph {
+  if (rule.kind !== 'pattern' || strategy === 'reference')
+    return stagesGraph(rule, strategy === 'reference', leafNotes);
+  if (strategy === 'tree') return treeGraph(rule, leafNotes);
+  return strategy === 'automaton' ? automatonGraph(rule) : netGraph(rule);
+}

@@ -1,0 +1,105 @@
+// Pieces of a rule in words, for drawings and explanations alike.
+import { printDuration } from '../../grammar/print.js';
+import { counted } from '../../values/display.js';
+import { termText } from '../analysis/sharding-keys.js';
+import type {
+  Action,
+  Aggregate,
+  Expr,
+  Gap,
+  Latest,
+  Once,
+  Pattern,
+  PatternPlan,
+  RulePlan,
+  TypeSet,
+  Window,
+} from '../plan.js';
+import { gapLabel, slotLabel, typeLabel } from '../strategies/net/labels.js';
+
+const MOST_LISTED = 6;
+
+/** `a, b and c`, or the first few and how many more there are. */
+export function listed(items: readonly string[], conjunction = 'and', total = items.length): string {
+  const shown =
+    total > MOST_LISTED ? [...items.slice(0, MOST_LISTED - 2), counted(total - MOST_LISTED + 2, 'other')] : items;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} ${conjunction} ${shown.at(-1)}` : shown.join();
+}
+
+export function slotsText(plan: RulePlan, slots: readonly number[], conjunction = 'and'): string {
+  return listed([...new Set(slots.map((slot) => slotLabel(plan, slot)))], conjunction);
+}
+
+/** What a leaf is called in the rule: its alias, or else its type. */
+export function leafName(plan: RulePlan, leaf: number): string {
+  const { alias, slots } = plan.leaves[leaf];
+  return alias ?? typeLabel(plan, slots[0]);
+}
+
+export function typesText({ any, names }: TypeSet): string {
+  return listed([...(any ? ['ANY'] : []), ...names.map(({ text }) => text)], 'or');
+}
+
+export function sizeText({ unit }: Window, amount: number): string {
+  return unit === 'time' ? printDuration(amount) : counted(amount, 'event');
+}
+
+export function windowText(window: Window | null): string {
+  if (window === null) return 'no window';
+  const step = window.step === null ? '' : `, step ${sizeText(window, window.step)}`;
+  return `window ${sizeText(window, window.size)}${step}`;
+}
+
+/** The partition, and then these values of an event. Empty if there is neither. */
+export function keyText(plan: RulePlan, terms: readonly Expr[] = []): string {
+  return [...plan.partition.map(({ text }) => text), ...terms.map(termText)].join(', ');
+}
+
+/** A pattern without gaps, as it would be written, with each event under its name. */
+export function patternText(plan: PatternPlan, pattern: Pattern): string {
+  if (pattern.kind === 'gap') return '';
+  if (pattern.kind === 'slot') {
+    const [type, name] = [typeLabel(plan, pattern.slot), slotLabel(plan, pattern.slot)];
+    return name.startsWith(type) ? type : `${type} ${name}`;
+  }
+  const operator = { sequence: ' -> ', and: ' AND ', or: ' OR ' }[pattern.kind];
+  return `(${pattern.operands.map((operand) => patternText(plan, operand)).join(operator)})`;
+}
+
+/** `no HandbrakeOn` or `at least 3 Fail f`. */
+export function gapDemand(plan: PatternPlan, gap: Gap): string {
+  if (gap.kind === 'not') return `no ${patternText(plan, gap.pattern)}`;
+  const amount = gap.atLeast > 0 ? `at least ${gap.atLeast}` : 'any number of';
+  return `${amount} ${patternText(plan, { kind: 'slot', slot: gap.slots[0] })}`;
+}
+
+/** Where a gap lies, and how far an open side reaches. */
+export function gapExtent(plan: PatternPlan, gap: Gap): string {
+  const { after, before } = gap;
+  const place = gapLabel(plan, gap);
+  if (gap.kind === 'not' && gap.wait !== null) return `for ${printDuration(gap.wait)} ${place}`;
+  if (after.length === 0 && before.length > 0) return `${place}, back to the window's start`;
+  return after.length > 0 && before.length === 0 ? `${place}, up to the window's end` : place;
+}
+
+export function aggregateText({ fn, alias, argument, by, rank }: Aggregate): string {
+  const operand = (expr: Expr): string => {
+    if (expr.op === 'constant') return alias;
+    return expr.op === 'read' ? `${alias}.${expr.path.text}` : termText(expr);
+  };
+  return `${fn}(${[operand(argument), ...(by ? [operand(by)] : []), ...(rank === null ? [] : [rank])].join(', ')})`;
+}
+
+export function latestText({ types, alias, before, by }: Latest): string {
+  const key = by.length > 0 ? ` with the same ${listed(by.map(({ text }) => text))}` : '';
+  return `${alias} is the last ${typesText(types)} before ${before}${key}`;
+}
+
+export function onceText({ key, every, until }: Once): string {
+  const per = key.length > 0 ? ` per ${listed(key.map(termText))}` : '';
+  return `once${per} ${until ? `until ${typesText(until.types)}` : `every ${printDuration(every ?? 0)}`}`;
+}
+
+export function actionText({ kind, target, values }: Action): string {
+  return `${kind} ${target.text}(${values.map(({ property }) => property.text).join(', ')})`;
+}

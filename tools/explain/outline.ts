@@ -1,0 +1,79 @@
+// A structure as lines of text.
+import type { Drawing, DrawingEdge, DrawingNode } from '../../compiler/export/dot/drawing.js';
+import { counted } from '../../values/display.js';
+
+const MOST_LINES = 40;
+
+export function outlineOf(drawing: Drawing): string[] {
+  const outline = new Outline(drawing);
+  const has = (kind: DrawingNode['kind']): boolean => drawing.nodes.some((node) => node.kind === kind);
+  const lines = has('start') ? outline.automaton() : has('transition') ? outline.net() : outline.tree();
+  if (lines.length <= MOST_LINES) return lines;
+  return [...lines.slice(0, MOST_LINES - 1), `… and ${counted(lines.length - MOST_LINES + 1, 'more line')}`];
+}
+
+function described({ title, lines }: DrawingNode): string {
+  return lines.length > 0 ? `${title}  [${lines.join('; ')}]` : title;
+}
+
+class Outline {
+  private readonly nodes: ReadonlyMap<string, DrawingNode>;
+  private readonly into = new Map<string, DrawingEdge[]>();
+
+  constructor(private readonly drawing: Drawing) {
+    this.nodes = new Map(drawing.nodes.map((node) => [node.id, node]));
+    for (const edge of drawing.edges) if (!this.into.get(edge.to)?.push(edge)) this.into.set(edge.to, [edge]);
+  }
+
+  /** The leaves under their operators, and then the stages that follow. */
+  tree(): string[] {
+    const [first] = this.drawing.nodes.filter(({ kind }) => kind === 'step');
+    return [...this.edgesInto(first.id).flatMap(({ from }) => this.subtree(from, '', '')), ...this.stages()];
+  }
+
+  automaton(): string[] {
+    const isShown = ({ to, lines }: DrawingEdge): boolean => lines.length > 0 && this.node(to).kind !== 'output';
+    const moves = this.drawing.edges
+      .filter(isShown)
+      .map(({ from, to, lines }) => `${from} → ${this.stateName(to)}  on ${lines.join('; ')}`);
+    return [...moves, ...this.drawing.nodes.filter(({ kind }) => kind === 'note').map(described), ...this.stages()];
+  }
+
+  net(): string[] {
+    const outputs = new Map(this.drawing.edges.map(({ from, to }) => [from, to]));
+    const isPlace = ({ kind }: DrawingNode): boolean => kind === 'place' || kind === 'store';
+    const isTransition = ({ kind }: DrawingNode): boolean => ['leaf', 'forbidden', 'transition'].includes(kind);
+    const transitions = this.drawing.nodes.filter(isTransition).map((node) => {
+      const inputs = this.edgesInto(node.id).map(({ from, kind }) => `${kind === 'flow' ? 'take' : kind} ${from}`);
+      return `${node.id} ${described(node)}: ${[...inputs, `put ${outputs.get(node.id)}`].join(', ')}`;
+    });
+    const places = this.drawing.nodes.filter(isPlace).map((node) => `${node.id} ${described(node)}`);
+    return [...transitions, ...places, ...this.stages()];
+  }
+
+  private subtree(id: string, branch: string, indent: string): string[] {
+    const operands = this.edgesInto(id).flatMap(({ from }, index, all) =>
+      index < all.length - 1
+        ? this.subtree(from, `${indent}├─ `, `${indent}│  `)
+        : this.subtree(from, `${indent}└─ `, `${indent}   `),
+    );
+    return [branch + described(this.node(id)), ...operands];
+  }
+
+  private stages(): string[] {
+    return this.drawing.nodes.filter(({ kind }) => kind === 'step').map((node) => `then ${described(node)}`);
+  }
+
+  private stateName(id: string): string {
+    const { kind, title } = this.node(id);
+    return kind === 'accepting' ? `${title} (accepts)` : title;
+  }
+
+  private node(id: string): DrawingNode {
+    return this.nodes.get(id) as DrawingNode;
+  }
+
+  private edgesInto(id: string): DrawingEdge[] {
+    return this.into.get(id) ?? [];
+  }
+}
