@@ -13,10 +13,9 @@ export class FutureGuard implements EventSink {
   event(event: InputEvent): void {
     const { time } = event;
     const latest = this.latest ?? time;
-    if (time > latest + DAY_MS && time > this.machineTime() + DAY_MS) {
-      const stamp = isoText(time);
-      const message = `its time ${stamp} is more than a day past both the event before it and this machine's clock`;
-      this.sink.reject(rejectionOf(event, new Fault('far-future', message)));
+    const fault = futureFault(time, latest, this.machineTime);
+    if (fault) {
+      this.sink.reject(rejectionOf(event, fault));
       return;
     }
     this.latest = Math.max(latest, time);
@@ -26,4 +25,10 @@ export class FutureGuard implements EventSink {
   reject(rejection: InputRejection): void {
     this.sink.reject(rejection);
   }
+}
+
+export function futureFault(time: number, latest: number, machineTime: () => number = Date.now): Fault | null {
+  if (time <= latest + DAY_MS || time <= machineTime() + DAY_MS) return null;
+  const message = `its time ${isoText(time)} is more than a day past both the event before it and this machine's clock`;
+  return new Fault('far-future', message);
 }

@@ -10,13 +10,13 @@ export interface LineSink {
 /** Cuts chunks into lines, which may end in LF, CRLF or CR. */
 export class LineSplitter {
   private partial = '';
-  private number = 1;
   private isSkipping = false;
   private endedInReturn = false;
 
   constructor(
     private readonly sink: LineSink,
     private readonly maxLength: number,
+    private number = 1,
   ) {}
 
   write(chunk: string): void {

@@ -44,6 +44,8 @@ export interface ReadOptions {
   /** The decimal mark in a table's cells. */
   readonly decimal?: 'point' | 'comma';
   readonly limits?: InputLimits;
+  /** For JSON Lines, JSON-LD lines and CSV: the number of the first line, if the text is only a part of the input. */
+  readonly firstLine?: number;
   /** Reads a local file that the input refers to, such as a JSON-LD context, relative to the input. */
   readonly readRelative?: (reference: string) => Promise<string>;
   /** Gives an RDF document's text again. With it, a rejection also has the triples that no rule reaches. */

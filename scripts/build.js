@@ -8,6 +8,7 @@ const entryPoints = {
   index: 'index.ts',
   cli: 'cli/main.ts',
   testing: 'tools/testing/index.ts',
+  'flink-worker': 'cli/flink/worker/main.ts',
   'block-worker': 'cli/input/parallel/worker.ts',
 };
 
@@ -29,3 +30,4 @@ await build({
 });
 cpSync('server/public', 'dist/public', { recursive: true });
 chmodSync('dist/cli.js', 0o755);
+cpSync('cluster/flink/java', 'dist/flink-adapter', { recursive: true });

@@ -43,7 +43,7 @@ class CsvReader implements Reader, LineSink {
     this.fields = new Fields(options);
     this.vocabulary = this.fields.vocabulary;
     this.maxLength = (options.limits ?? DEFAULT_INPUT_LIMITS).eventSize;
-    this.splitter = new LineSplitter(this, this.maxLength);
+    this.splitter = new LineSplitter(this, this.maxLength, options.firstLine);
   }
 
   get preamble(): string | undefined {

@@ -13,7 +13,7 @@ export const createJsonLinesReader: CreateReader = (options, sink) => {
     else if (text.trim() !== '') events.reject(faultOfLine(text, value), text, number);
   };
   const tooLong = (start: string, number: number): void => events.reject(tooLarge(eventSize), start, number);
-  return readerOf(new LineSplitter({ line, tooLong }, eventSize), events);
+  return readerOf(new LineSplitter({ line, tooLong }, eventSize, options.firstLine), events);
 };
 
 /** Reads an array of events, or events one after the other. */

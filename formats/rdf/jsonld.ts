@@ -28,7 +28,7 @@ export const createJsonLdLinesParser: CreateParser = (options, sink) => {
     if (text.trim() !== '') messages.add(text, number);
   };
   const tooLong = (text: string, number: number): void => messages.reject(tooLarge(eventSize), text, number);
-  return messages.fedBy(new LineSplitter({ line, tooLong }, eventSize));
+  return messages.fedBy(new LineSplitter({ line, tooLong }, eventSize, options.firstLine));
 };
 
 class Messages {

@@ -95,7 +95,7 @@ export function timeOfDetectionId(id: string): number {
   return Number.parseInt(id.split('-')[0].replace('_', '-'), 36);
 }
 
-function scramble(word: number): number {
+export function scramble(word: number): number {
   const mixed = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
   return Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);
 }

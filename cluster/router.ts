@@ -1,0 +1,134 @@
+// Finds the shards that need an event. Keys and filters are read by the code that the engine itself would run.
+import { orderedFilter } from '../compiler/analysis/guards.js';
+import { isOwnValue } from '../compiler/analysis/keys.js';
+import { contains } from '../compiler/analysis/walk.js';
+import type { CodeCache } from '../compiler/emit/code.js';
+import { emitSubject } from '../compiler/emit/intake.js';
+import type { Expr, RulePlan } from '../compiler/plan.js';
+import type { InputEvent } from '../formats/reader.js';
+import { Access } from '../runtime/engine/access.js';
+import { Host } from '../runtime/engine/host.js';
+import type { StartOptions } from '../runtime/engine/options.js';
+import { ruleCodeFor } from '../runtime/engine/rule-code.js';
+import type { Program } from '../runtime/program.js';
+import { joinKeys, type Key, keyOf } from '../values/key.js';
+import type { Value } from '../values/value.js';
+import type { Form } from './batch.js';
+import { type Group, groupsOf, type Listener } from './groups.js';
+import { shardOf } from './hash.js';
+
+export type RouterOptions = Pick<StartOptions, 'knowledge' | 'lookups' | 'onWarning' | 'onError'>;
+
+/** Takes one copy of an event for one shard. */
+export type Deliver = (shard: number, form: Form, event: InputEvent) => void;
+
+type Way = (event: InputEvent, deliver: Deliver) => void;
+type Reader = (event: InputEvent, id: InputEvent['id'], time: number) => Value;
+
+interface Kind extends Pick<InputEvent, 'file' | 'isNode' | 'isGraph'> {
+  /** One for each group that listens to it. */
+  readonly ways: readonly Way[];
+}
+
+/** Trying more filters than this costs more than sending the event to its shard, whose index does it faster. */
+const MAX_FILTERS = 8;
+
+export class Router {
+  private readonly groups: readonly Group[];
+  private readonly host: Host;
+  private readonly cache: CodeCache = new Map();
+  private readonly kinds = new WeakMap<readonly string[], Kind>();
+
+  constructor(
+    readonly program: Program,
+    readonly shards: number,
+    readonly options: RouterOptions,
+  ) {
+    this.groups = groupsOf(program, options.knowledge);
+    this.host = new Host(program.source, program.plan, program.settings.functions, options);
+  }
+
+  route(event: InputEvent, deliver: Deliver): void {
+    const { ways } = this.kindOf(event);
+    for (let i = 0; i < ways.length; i++) ways[i](event, deliver);
+  }
+
+  private kindOf({ file, types, isNode, isGraph }: InputEvent): Kind {
+    const known = this.kinds.get(types);
+    if (known?.file === file && known.isNode === isNode && known.isGraph === isGraph) return known;
+    const { knowledge = null } = this.options;
+    const access = new Access('source', types, knowledge?.classesOf(types, []) ?? types, knowledge);
+    const ways = this.groups.flatMap(({ listeners, program }, group) => {
+      const wanting = listeners.filter((listener) => access.is(listener.types));
+      if (wanting.length === 0) return [];
+      const paths = program.needs.pathsFor(access.classes).filter(({ id }) => id < this.program.plan.paths.length);
+      const form = { group, file, types, isNode, isGraph, paths, foreign: [] };
+      return [this.filtered(wanting, access, this.wayFor(wanting, access, form))];
+    });
+    const kind = { file, isNode, isGraph, ways };
+    this.kinds.set(types, kind);
+    return kind;
+  }
+
+  private wayFor(listeners: readonly Listener[], access: Access, form: Form): Way {
+    const { shards } = this;
+    if (!this.groups[form.group].isSpread) return (event, deliver) => deliver(0, form, event);
+    const keys = [...new Map(listeners.map((listener) => [listener.key, listener])).values()];
+    const readers = keys.map((listener) => this.keyReader(listener, access));
+    const until = listeners.flatMap(({ isUntil, key }) => (isUntil ? keys.findIndex((it) => it.key === key) : []));
+    if (keys.length === 1 && until.length === 0) {
+      const [read] = readers;
+      return (event, deliver) => deliver(shardOf(read(event), shards), form, event);
+    }
+    const forms = new Map<string, Form>();
+    return (event, deliver) => {
+      const values = readers.map((read) => read(event));
+      const owners = values.map((key) => shardOf(key, shards));
+      // An event of UNTIL that has no key re-arms every key.
+      const isForAll = until.some((index) => values[index] === null);
+      for (const shard of isForAll ? Array(shards).keys() : new Set(owners)) {
+        const foreign = keys.flatMap(({ key }, index) => (owners[index] === shard ? [] : key));
+        const marked = forms.get(foreign.join()) ?? { ...form, foreign };
+        forms.set(foreign.join(), marked);
+        deliver(shard, marked, event);
+      }
+    };
+  }
+
+  /** Leaves out the events that no leaf would take. */
+  private filtered(listeners: readonly Listener[], access: Access, way: Way): Way {
+    const filters = listeners.length <= MAX_FILTERS ? listeners.map(earlyFilterOf) : [[]];
+    if (filters.some((filter) => filter.length === 0)) return way;
+    const tests = filters.map((operands, i) =>
+      this.reader(listeners[i].rule, access, { op: 'and', operands, span: operands[0].span }),
+    );
+    return (event, deliver) => {
+      const time = Math.floor(event.time);
+      if (tests.some((test) => test(event, event.id, time) === true)) way(event, deliver);
+    };
+  }
+
+  private keyReader({ rule, terms }: Listener, access: Access): (event: InputEvent) => Key | null {
+    const parts = terms.map((term) => this.reader(rule, access, term));
+    return (event) => {
+      const { id } = event;
+      const time = Math.floor(event.time);
+      let key = keyOf(parts[0](event, id, time));
+      for (let i = 1; i < parts.length; i++) key = joinKeys(key, keyOf(parts[i](event, id, time)));
+      return key;
+    };
+  }
+
+  private reader(rule: RulePlan, access: Access, expr: Expr): Reader {
+    return emitSubject(ruleCodeFor(rule, this.host, this.options.knowledge ?? null, this.cache).emitter, access, expr);
+  }
+}
+
+/** What of a leaf's filter can be tried away from its shard. A counted window counts the refused events too. */
+function earlyFilterOf({ rule, leaf }: Listener): Expr[] {
+  if (leaf === null || rule.window?.unit === 'events') return [];
+  const isCostly = ({ op }: Expr): boolean => op === 'host' || op === 'lookup';
+  const all = orderedFilter(leaf).map(({ expr }) => expr);
+  const firstUnfit = all.findIndex((expr) => !isOwnValue(expr) || contains(expr, isCostly));
+  return firstUnfit < 0 ? all : all.slice(0, firstUnfit);
+}
