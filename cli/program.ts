@@ -39,14 +39,14 @@ export interface LoadedProgram extends RuleFile {
 }
 
 /** Shows the compiler's warnings, and throws its errors rendered. */
-export async function loadProgram(file: string, values: ProgramValues): Promise<LoadedProgram> {
+export async function loadProgram(file: string, values: ProgramValues, show = tell): Promise<LoadedProgram> {
   const ruleFile = readRuleFile(file);
   const { services, lookups, functions, close } = await loadPlugins(values.plugin);
   const { strategy, mode } = values;
   const program = withDiagnostics(ruleFile, (source) =>
     compile(source, { strategy, mode, functions, limits: limitsOf(values) }),
   );
-  if (program.warnings.length > 0) tell(`${rendered(ruleFile, program.warnings)}\n`);
+  if (program.warnings.length > 0) show(`${rendered(ruleFile, program.warnings)}\n`);
   const knowledge =
     values.knowledge.length > 0 ? await (await import('./knowledge.js')).loadKnowledge(values.knowledge) : undefined;
   // A schema may let the rules feed each other in a circle, which starting them finds.

@@ -1,6 +1,7 @@
 import { formatOfFile } from '../../formats/table.js';
 import { defineCommand } from '../command.js';
 import { UsageError } from '../errors.js';
+import { FLINK_OPTIONS, refuseFlinkOptions } from '../flink/options.js';
 import { Inputs } from '../input/inputs.js';
 import { INPUT_OPTIONS } from '../input/options.js';
 import { choice, flag, text } from '../options.js';
@@ -25,14 +26,20 @@ Exit status: 0 done; 1 failed; 2 wrong usage or rules that do not compile; 3 som
     quiet: flag('Show no progress, and of the summary only what went wrong'),
     ...INPUT_OPTIONS,
     ...PROGRAM_OPTIONS,
+    ...FLINK_OPTIONS,
   },
   async run([rules, ...operands], options) {
     if (rules === '-' && (operands.length === 0 || operands.includes('-'))) {
       throw new UsageError('standard input cannot hold both the rules and the events');
     }
     if (formatOfFile(rules)) throw new UsageError(`${rules} is an input by its extension; the rule file comes first`);
+    if (options.engine !== 'flink') refuseFlinkOptions(options);
     const loaded = await loadProgram(rules, options);
     try {
+      if (options.engine === 'flink') {
+        const { runOnFlink } = await import('../flink/run.js');
+        return await runOnFlink(loaded, operands, options);
+      }
       const inputs = new Inputs(operands, options, loaded.rules);
       const render = await OUTPUT_FORMATS[options.output ?? (isTerminal(STDOUT) ? 'pretty' : 'jsonl')]();
       const inUse = [rules, ...options.plugin, ...options.knowledge, ...inputs.files.map(({ path }) => path ?? 0)];

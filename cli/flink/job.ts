@@ -26,7 +26,10 @@ export interface KeptRejection extends InputRejection {
   readonly preamble?: string;
 }
 
-export type RuleCounts = Pick<RuleReport, 'name' | 'detections' | 'droppedByOnce' | 'withoutPartition' | 'withoutGroup' | 'waiting'>;
+export type RuleCounts = Pick<
+  RuleReport,
+  'name' | 'detections' | 'droppedByOnce' | 'withoutPartition' | 'withoutGroup' | 'waiting'
+>;
 
 /** A line of a file in `_notes`. */
 export interface Note {

@@ -22,7 +22,8 @@ export type FlinkValues = OptionValues<typeof FLINK_OPTIONS>;
 
 export function refuseFlinkOptions(values: FlinkValues): void {
   const given = Object.keys(FOR_FLINK_ONLY).find((name) => values[name as keyof FlinkValues] !== undefined);
-  if (given) throw new UsageError(`--${given} needs --engine flink${given === 'out' ? '; or did you mean --output?' : ''}`);
+  if (given)
+    throw new UsageError(`--${given} needs --engine flink${given === 'out' ? '; or did you mean --output?' : ''}`);
 }
 
 function readAddress(value: string, name: string): Address {

@@ -23,7 +23,8 @@ export class OutFolder {
     const file = join(this.path, IDENTITY);
     const digest = `${createHash('sha256').update(JSON.stringify(identity)).digest('hex')}\n`;
     if (isResumed) {
-      if (!existsSync(file)) throw new UsageError(`--resume needs the --out of the run that was stopped, not ${this.name}`);
+      if (!existsSync(file))
+        throw new UsageError(`--resume needs the --out of the run that was stopped, not ${this.name}`);
       if (readFileSync(file, 'utf8') === digest) return;
       throw new UsageError('--resume needs the same rules, mode, inputs and --shards as the run that was stopped');
     }
@@ -47,7 +48,8 @@ export class OutFolder {
   tidy(): void {
     rmSync(join(this.path, CHECKPOINTS), { recursive: true, force: true });
     for (const folder of ['', REJECTED, NOTES]) {
-      for (const file of this.filesIn(folder, '')) if (/[/\\]\.part-[^/\\]*\.inprogress\.[\w-]+$/.test(file)) rmSync(file);
+      for (const file of this.filesIn(folder, ''))
+        if (/[/\\]\.part-[^/\\]*\.inprogress\.[\w-]+$/.test(file)) rmSync(file);
     }
   }
 

@@ -36,7 +36,11 @@ const MAX_SHARDS = 2 ** 15;
 const WHOLE_RULES_SHOWN = 5;
 
 /** Gives the exit status. */
-export async function runOnFlink(loaded: LoadedProgram, operands: readonly string[], values: RunValues): Promise<number> {
+export async function runOnFlink(
+  loaded: LoadedProgram,
+  operands: readonly string[],
+  values: RunValues,
+): Promise<number> {
   const { shards = DEFAULT_SHARDS, flink: cluster, quiet } = values;
   const out = new OutFolder(checkedOut(values, shards));
   const say = (line: string): void => void (quiet || tell(harmless(line)));
@@ -82,7 +86,8 @@ function checkedOut({ out, output = 'jsonl', parallelism = 1 }: RunValues, shard
   if (out === undefined) throw new UsageError('--engine flink needs --out DIR, the folder for its detections');
   if (output !== 'jsonl') throw new UsageError(`--engine flink writes jsonl, not ${output}`);
   if (shards > MAX_SHARDS) throw new UsageError(`--shards takes at most ${MAX_SHARDS}`);
-  if (parallelism > shards) throw new UsageError(`--parallelism ${parallelism} needs as many shards or more; raise --shards`);
+  if (parallelism > shards)
+    throw new UsageError(`--parallelism ${parallelism} needs as many shards or more; raise --shards`);
   return out;
 }
 
@@ -96,7 +101,8 @@ function savepointOf(given: string): string {
 async function parallelismOf(values: FlinkValues, shards: number, say: (line: string) => void): Promise<number> {
   const room = values.flink ? await freeSlotsOf(values.flink) : availableParallelism();
   const parallelism = values.parallelism ?? Math.max(1, Math.min(room, shards));
-  if (values.flink && parallelism > room) say(`The job needs ${counted(parallelism, 'slot')}, and waits for them: ${room} free.`);
+  if (values.flink && parallelism > room)
+    say(`The job needs ${counted(parallelism, 'slot')}, and waits for them: ${room} free.`);
   return parallelism;
 }
 

@@ -23,7 +23,13 @@ export async function openFeed(input: InputFile, options: ReadOptions, sink: Eve
   const size = input.size ?? 0;
   if (options.stream || format === undefined || size < PARALLEL_BYTES) return feed;
   const { ParallelFeed } = await import('./parallel/feed.js');
-  return new ParallelFeed({ file: input.name, format, size }, reader as RdfReader, feed, options, sink);
+  return new ParallelFeed(
+    { file: input.name, path: input.path as string, format, size },
+    reader as RdfReader,
+    feed,
+    options,
+    sink,
+  );
 }
 
 /** Reads the files that an input refers to. */

@@ -2,7 +2,8 @@
 import type { TripleSink } from '../../runtime/rdf/triple.js';
 import type { InputRejection, ReadOptions } from '../reader.js';
 
-export interface ParseOptions extends Pick<ReadOptions, 'file' | 'limits' | 'readRelative' | 'blankScope'> {
+export interface ParseOptions
+  extends Pick<ReadOptions, 'file' | 'limits' | 'firstLine' | 'readRelative' | 'blankScope'> {
   readonly stream?: boolean;
   /** Takes a line that cannot be read, in formats where that costs only the line. */
   readonly reject: (rejection: InputRejection) => void;

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { framesOf, REQUESTS } from '../../../cluster/flink/frames.js';
-import { HostError, type StartOptions } from '../../../index.js';
+import type { StartOptions } from '../../../index.js';
 import { reasonOf } from '../../errors.js';
 import { OUTPUT_FORMATS } from '../../output/formats.js';
 import { type LoadedProgram, loadProgram } from '../../program.js';
@@ -21,15 +21,12 @@ async function load(bundle: string, { values }: Job, answer: Answer): Promise<Lo
   const listeners: StartOptions = {
     onWarning: (warning) => answer.note({ warning }),
     onError: (error) => {
-      if (isFailedCall(error)) answer.fail(reasonOf(error));
+      // A call is made again after a restart. A lookup or function has given null, as in any run.
+      if (error.detection !== undefined) answer.fail(reasonOf(error));
       else if (++errors <= ERRORS_NOTED) answer.note({ error: reasonOf(error) });
     },
   };
   return { ...loaded, startOptions: { ...loaded.startOptions, ...listeners } };
-}
-
-function isFailedCall(error: HostError): boolean {
-  return error.detection !== undefined;
 }
 
 async function serve(bundle: string, answer: Answer): Promise<void> {

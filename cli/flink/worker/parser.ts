@@ -2,7 +2,7 @@
 import { createReadStream, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { Router } from '../../../cluster/router.js';
-import { DocumentSlicer, type SliceSink, type SliceSizes, type Slicer, StreamSlicer } from '../../../cluster/slicer.js';
+import { DocumentSlicer, type Slicer, type SliceSink, type SliceSizes, StreamSlicer } from '../../../cluster/slicer.js';
 import { type EventSink, InputError, type Reader, type ReadOptions } from '../../../formats/reader.js';
 import { formatNamed, type InputFormat } from '../../../formats/table.js';
 import { attempt, reasonOf } from '../../errors.js';

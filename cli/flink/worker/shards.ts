@@ -51,9 +51,11 @@ export class Shards {
     const shard = this.shardAt(index);
     shard.end(this.job.values.drain);
     await shard.settled();
-    const rules = shard.reports().map(({ name, detections, droppedByOnce, withoutPartition, withoutGroup, waiting }) => ({
-      ...{ name, detections, droppedByOnce, withoutPartition, withoutGroup, waiting },
-    }));
+    const rules = shard
+      .reports()
+      .map(({ name, detections, droppedByOnce, withoutPartition, withoutGroup, waiting }) => ({
+        ...{ name, detections, droppedByOnce, withoutPartition, withoutGroup, waiting },
+      }));
     this.answer.note({ totals: { events: shard.events, rules } });
   }
 

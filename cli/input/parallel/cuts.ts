@@ -13,6 +13,7 @@ export type BlockFormat = keyof typeof STATEMENT_ENDS;
 
 export interface BlockFile {
   readonly file: string;
+  readonly path: string;
   readonly format: BlockFormat;
   readonly descriptor: number;
   readonly size: number;

@@ -30,8 +30,8 @@ export class ParallelFeed implements Feed {
   }
 
   async *steps(): AsyncIterable<number> {
-    const { file } = this.source;
-    const descriptor = attempt(`read ${file}`, () => openSync(file, 'r'));
+    const { file, path } = this.source;
+    const descriptor = attempt(`read ${file}`, () => openSync(path, 'r'));
     let isComplete: boolean;
     try {
       const job = this.createJob(descriptor);
