@@ -77,7 +77,8 @@ export class Readers {
         }
         return true;
       };
-      return new Reader(rule, new Route(rule, this.facts, ways, true, anchor, 'last'), 'any', note);
+      // A merged state is reached from several places, and the first of them need not have the newest run.
+      return new Reader(rule, new Route(rule, this.facts, ways, true, anchor, 'last'), 'best', note);
     });
     return (graph, anchor) => {
       const reach = { graph, anchor, earliest: fit.earliest(fit.positionOf(anchor)), until: anchor.seq };
