@@ -10,6 +10,7 @@ import { plainTime } from './plain.js';
 import { faultOf, givenId, lateness, shown } from './rejections.js';
 import { type Report, reportOn } from './report.js';
 import { type Blueprint, Rulebook } from './rulebook.js';
+import type { PartialMatch } from './runner.js';
 import { Sequencer } from './sequencer.js';
 import { Restoration, type Snapshot, takeSnapshot } from './snapshot.js';
 
@@ -127,6 +128,12 @@ export class Engine {
   /** @internal By rule: its stores or pane streams. Those that rules share have one id. */
   stores(): Map<RulePlan, readonly { readonly id: number; readonly leaf: number }[]> {
     return new Map(this.book.rules.map(({ plan, uses }) => [plan, uses]));
+  }
+
+  /** @internal The partial matches that a rule holds now, by the nodes of its structure's drawing. */
+  inspect(rule: string): readonly PartialMatch[] {
+    this.book.collect();
+    return this.book.rules.find(({ plan }) => plan.name === rule)?.runner.inspect?.() ?? [];
   }
 
   /** All that the engine needs to go on from here, as plain JSON. `start({ snapshot })` does so. */

@@ -87,6 +87,13 @@ export interface Held {
   readonly partialMatches: number;
 }
 
+/** Events that wait together in a leaf, a state or a place. */
+export interface PartialMatch {
+  /** As the structure's drawing calls it: `leaf0`, `q1`, `p2`. */
+  readonly node: string;
+  readonly events: readonly Entry[];
+}
+
 /** Plain objects, arrays, numbers (infinite ones too), keys, values and entries. */
 export type SavedData = Value | Entry | readonly SavedData[] | { readonly [name: string]: SavedData };
 
@@ -115,6 +122,8 @@ export interface Runner {
   /** Drops all that cannot matter any more. */
   collect(): void;
   held(): Held;
+  /** What it holds, up to a cap, for display. */
+  inspect?(): readonly PartialMatch[];
   /** Deadlines, silences or groups in open windows that a later clock would still handle. */
   waiting(): number;
   save(): SavedRunner;

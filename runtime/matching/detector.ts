@@ -3,7 +3,7 @@ import type { CommonKey } from '../../compiler/analysis/keys.js';
 import type { Edge } from '../../compiler/analysis/triggers.js';
 import type { Gap, PatternPlan } from '../../compiler/plan.js';
 import type { Entry, Roles } from '../engine/entry.js';
-import type { Held, RuleContext, Step } from '../engine/runner.js';
+import type { Held, PartialMatch, RuleContext, Step } from '../engine/runner.js';
 import type { IsExpired } from './buffer.js';
 import type { Fit } from './fit.js';
 import type { GapWatch } from './gaps.js';
@@ -49,7 +49,7 @@ export interface Detector {
   /** Names each event that it holds, with each leaf that it holds it for. */
   retained(keep: (entry: Entry, leaf: number) => void): void;
   /** Its partial matches up to a cap, each with the id of the node that holds it. For display, off the hot path. */
-  inspect?(): readonly { node: string; events: readonly Entry[] }[];
+  inspect(): readonly PartialMatch[];
 }
 
 export interface DetectorKind {

@@ -6,12 +6,13 @@ import type { Key } from '../../values/key.js';
 import { combineEntries } from '../engine/columns.js';
 import type { Entry, Roles } from '../engine/entry.js';
 import { Queue } from '../engine/queue.js';
-import type { Held, RuleContext, Runner, SavedRunner, Scope, Step } from '../engine/runner.js';
+import type { Held, PartialMatch, RuleContext, Runner, SavedRunner, Scope, Step } from '../engine/runner.js';
 import type { IsExpired } from './buffer.js';
 import { bySeq } from './candidate.js';
 import type { Detector, DetectorKind, DetectorSteps, Expiry } from './detector.js';
 import { Fit } from './fit.js';
 import { GapWatch, type MatchKey } from './gaps.js';
+import { listByLeaf } from './inspection.js';
 import { Selection } from './selection.js';
 
 export class PatternRunner implements Runner {
@@ -102,6 +103,14 @@ export class PatternRunner implements Runner {
     };
   }
 
+  inspect(): readonly PartialMatch[] {
+    const inside = this.detector.inspect();
+    // A leaf may store an event that also waits for its deadline.
+    const isNew = ({ node, events }: PartialMatch): boolean =>
+      !inside.some((other) => other.node === node && other.events[0].seq === events[0].seq);
+    return [...inside, ...listByLeaf((keep) => this.retainedBesideDetector(keep)).filter(isNew)];
+  }
+
   waiting(): number {
     return this.anchors.size;
   }
@@ -116,13 +125,7 @@ export class PatternRunner implements Runner {
       kept.set(entry.seq, byLeaf);
     };
     this.detector.retained(keep);
-    for (const { buffer, leaf } of this.watches.flatMap((watch) => watch?.sources ?? [])) {
-      for (const entry of buffer.entries()) keep(entry, leaf);
-    }
-    for (const anchor of this.anchors) {
-      for (const leaf of anchor.roles.leaves)
-        if (this.hasSlotIn({ leaves: [leaf] }, this.triggers.onDeadline)) keep(anchor, leaf);
-    }
+    this.retainedBesideDetector(keep);
     const { layout } = this.rule.code.emitter;
     return { entries: [...kept.values()].map((byLeaf) => combineEntries(layout, byLeaf)).sort(bySeq), data: null };
   }
@@ -134,6 +137,17 @@ export class PatternRunner implements Runner {
       const waits = this.hasSlotIn(entry.roles, this.triggers.onDeadline);
       if (waits && this.deadlineOf(entry) > this.rule.clock.now) this.wait(entry);
       for (const watch of this.watchingSteps(entry.roles)) watch(entry);
+    }
+  }
+
+  /** The events that gaps and deadlines need, whatever the strategy. */
+  private retainedBesideDetector(keep: (entry: Entry, leaf: number) => void): void {
+    for (const { buffer, leaf } of this.watches.flatMap((watch) => watch?.sources ?? [])) {
+      for (const entry of buffer.entries()) keep(entry, leaf);
+    }
+    for (const anchor of this.anchors) {
+      for (const leaf of anchor.roles.leaves)
+        if (this.hasSlotIn({ leaves: [leaf] }, this.triggers.onDeadline)) keep(anchor, leaf);
     }
   }
 

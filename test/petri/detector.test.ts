@@ -69,7 +69,7 @@ it('lists its tokens by place, up to a cap', () => {
   const create = vi.spyOn(petriDetector, 'create');
   pushAll('A -> B -> C', ['A', 'A', 'B']);
   pushAll('A -> B', Array(1500).fill('A'));
-  const [few, many] = create.mock.results.map(({ value }) => (value as Detector).inspect?.() ?? []);
+  const [few, many] = create.mock.results.map(({ value }) => (value as Detector).inspect());
   create.mockRestore();
   expect(few.map(({ node, events }) => `${node}: ${events.map(({ time }) => time)}`)).toEqual([
     'p0: 0',

@@ -1,6 +1,6 @@
 // The rules' drawings as one picture, of a size that Graphviz lays out quickly and that people can still read.
 import type { Drawing } from '../../compiler/export/dot/drawing.js';
-import { writeDot } from '../../compiler/export/dot/write.js';
+import { type Direction, writeDot } from '../../compiler/export/dot/write.js';
 import { counted } from '../../values/display.js';
 
 const MOST_NODES = 400;
@@ -11,7 +11,7 @@ export interface Picture {
   readonly omission: string | null;
 }
 
-export function pictureOf(drawings: readonly Drawing[]): Picture {
+export function pictureOf(drawings: readonly Drawing[], direction?: Direction): Picture {
   const shown: Drawing[] = [];
   let room = MOST_NODES;
   for (const drawing of drawings) {
@@ -19,7 +19,7 @@ export function pictureOf(drawings: readonly Drawing[]): Picture {
     if (room < 0) break;
     shown.push(drawing);
   }
-  if (shown.length === drawings.length) return { dot: writeDot(shown), omission: null };
+  if (shown.length === drawings.length) return { dot: writeDot(shown, direction), omission: null };
   const omissions: string[] = [];
   if (shown.length === 0) {
     shown.push(beginningOf(drawings[0]));
@@ -27,7 +27,7 @@ export function pictureOf(drawings: readonly Drawing[]): Picture {
   }
   if (shown.length < drawings.length) omissions.push(counted(drawings.length - shown.length, 'more rule'));
   const omission = `Not drawn: ${omissions.join(', and ')}`;
-  return { dot: writeDot(shown.with(0, { ...shown[0], lines: [...shown[0].lines, omission] })), omission };
+  return { dot: writeDot(shown.with(0, { ...shown[0], lines: [...shown[0].lines, omission] }), direction), omission };
 }
 
 /** The nodes that the first edges join. */

@@ -3,6 +3,9 @@ import { counted, harmless } from '../../../values/display.js';
 import { escaped } from '../xml.js';
 import type { Drawing, DrawingEdge, DrawingNode, NodeKind } from './drawing.js';
 
+/** Left to right, or top to bottom. */
+export type Direction = 'LR' | 'TB';
+
 const RED = '#b3261e';
 const BOX = 'shape=box, style="rounded,filled"';
 
@@ -30,7 +33,7 @@ const EDGE_STYLES: Readonly<Record<DrawingEdge['kind'], string>> = {
 };
 
 const DEFAULTS = [
-  'graph [rankdir=LR, fontname=Helvetica, fontsize=12, labelloc=t, labeljust=l, nodesep=0.2, ranksep=0.35, pad=0.15]',
+  'graph [fontname=Helvetica, fontsize=12, labelloc=t, labeljust=l, nodesep=0.2, ranksep=0.35, pad=0.15]',
   'node [fontname=Helvetica, fontsize=11, style=filled, fillcolor=white, color="#555555", margin="0.12,0.06", height=0.4]',
   'edge [fontname=Helvetica, fontsize=10, color="#555555", arrowsize=0.7]',
 ];
@@ -40,9 +43,9 @@ const LONGEST_TEXT = 240;
 const MOST_LINES = 24;
 
 /** With several drawings, each is a cluster whose ids start with `r1-`, `r2-` and so on. */
-export function writeDot(drawings: readonly Drawing[]): string {
+export function writeDot(drawings: readonly Drawing[], direction: Direction = 'LR'): string {
   const body = drawings.length === 1 ? statements(drawings[0], '') : clusters(drawings);
-  return ['digraph {', ...[...DEFAULTS, ...body].map((line) => `  ${line}`), '}'].join('\n');
+  return ['digraph {', ...[`rankdir=${direction}`, ...DEFAULTS, ...body].map((line) => `  ${line}`), '}'].join('\n');
 }
 
 /** Graphviz stacks them from the bottom up. */

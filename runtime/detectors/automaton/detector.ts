@@ -4,11 +4,11 @@ import { Alphabet } from '../../../compiler/strategies/automaton/alphabet.js';
 import { automatonOf } from '../../../compiler/strategies/automaton.js';
 import type { Key } from '../../../values/key.js';
 import type { Entry, Roles } from '../../engine/entry.js';
-import type { Held, Step } from '../../engine/runner.js';
+import type { Held, PartialMatch, Step } from '../../engine/runner.js';
 import type { Detector, DetectorContext, DetectorKind, DetectorSteps, Expiry } from '../../matching/detector.js';
 import { type Chart, chartOf, type Track } from './chart.js';
 import { eventsOn, sizeOf } from './graph.js';
-import { listRuns, type Run } from './inspection.js';
+import { listRuns } from './inspection.js';
 import { Pruner } from './pruner.js';
 import { Readers } from './readers.js';
 import { Runs } from './runs.js';
@@ -93,7 +93,7 @@ class AutomatonDetector implements Detector {
     }
   }
 
-  inspect(): readonly Run[] {
+  inspect(): readonly PartialMatch[] {
     return listRuns(this.context, this.chart, this.runs.graphs.values());
   }
 

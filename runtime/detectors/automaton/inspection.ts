@@ -1,15 +1,11 @@
 // The runs in the graphs one by one, for people to look at.
 import { guardsOf } from '../../../compiler/strategies/automaton/alphabet.js';
 import type { Bound, Entry } from '../../engine/entry.js';
+import type { PartialMatch } from '../../engine/runner.js';
 import type { DetectorContext } from '../../matching/detector.js';
+import { MOST_INSPECTED } from '../../matching/inspection.js';
 import type { Chart, Way } from './chart.js';
 import type { RunGraph } from './graph.js';
-
-export interface Run {
-  /** The id of the state that it is in. */
-  readonly node: string;
-  readonly events: readonly Entry[];
-}
 
 interface Path {
   readonly ways: readonly Way[];
@@ -17,11 +13,14 @@ interface Path {
   readonly events: readonly Entry[];
 }
 
-const MAX_RUNS = 200;
 const MAX_NODES_TRIED = 20_000;
 
 /** Key by key, the shortest first. */
-export function listRuns({ rule, key, fit }: DetectorContext, chart: Chart, graphs: Iterable<RunGraph>): Run[] {
+export function listRuns(
+  { rule, key, fit }: DetectorContext,
+  chart: Chart,
+  graphs: Iterable<RunGraph>,
+): PartialMatch[] {
   const scope = rule.code.newScope();
   const meetsGuards = rule.code.test(guardsOf(rule.plan, key));
   const isAlive = ({ slots, events: [first] }: Omit<Path, 'ways'>): boolean => {
@@ -29,7 +28,7 @@ export function listRuns({ rule, key, fit }: DetectorContext, chart: Chart, grap
     return now < fit.expiry(fit.positionOf(first)) && meetsGuards({ ...scope, slots });
   };
   // Paths that differ only in their slots are one run.
-  const runs = new Map<string, Run>();
+  const runs = new Map<string, PartialMatch>();
   let tried = 0;
   for (const graph of graphs) {
     const paths: Path[] = [{ ways: chart.forwards.first, slots: scope.slots, events: [] }];
@@ -38,7 +37,7 @@ export function listRuns({ rule, key, fit }: DetectorContext, chart: Chart, grap
       for (const way of ways) {
         const list = graph[way.track.index];
         for (let i = list?.from(last + 1) ?? 0; list && i < list.nodes.length; i++) {
-          if (runs.size >= MAX_RUNS || tried++ >= MAX_NODES_TRIED) return [...runs.values()];
+          if (runs.size >= MOST_INSPECTED || tried++ >= MAX_NODES_TRIED) return [...runs.values()];
           const { entry, oldest, newest } = list.nodes[i];
           const path = { slots: slots.with(way.slot, entry), events: [...events, entry] };
           if (entry.consumed || last < oldest || last > newest || !isAlive(path)) continue;

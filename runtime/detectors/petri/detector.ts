@@ -3,12 +3,12 @@ import { type Net, netOf } from '../../../compiler/strategies/net.js';
 import type { Entry, Roles } from '../../engine/entry.js';
 import { LimitError } from '../../engine/errors.js';
 import { isMemoryShort } from '../../engine/memory.js';
-import type { Held } from '../../engine/runner.js';
+import type { Held, PartialMatch } from '../../engine/runner.js';
 import { bySeq } from '../../matching/candidate.js';
 import type { Detector, DetectorContext, DetectorKind, DetectorSteps, Expiry } from '../../matching/detector.js';
+import { MOST_INSPECTED } from '../../matching/inspection.js';
 import { Executor } from './executor.js';
 
-const MOST_INSPECTED = 1000;
 const TOKENS_BETWEEN_MEMORY_CHECKS = 1 << 16;
 
 export const petriDetector: DetectorKind = {
@@ -66,8 +66,8 @@ class PetriDetector implements Detector {
     }
   }
 
-  inspect(): readonly { node: string; events: readonly Entry[] }[] {
-    const listed: { node: string; events: Entry[] }[] = [];
+  inspect(): readonly PartialMatch[] {
+    const listed: PartialMatch[] = [];
     for (const [node, marking] of this.executor.markings) {
       for (const token of marking.tokens()) {
         if (listed.length === MOST_INSPECTED) return listed;

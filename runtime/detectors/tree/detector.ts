@@ -4,9 +4,10 @@ import { consumes, type Edge, triggersOf } from '../../../compiler/analysis/trig
 import { eventRefsOf, signatureOf } from '../../../compiler/analysis/walk.js';
 import { type Chain, type Store, type Tree, treeOf } from '../../../compiler/strategies/tree.js';
 import type { Entry, Roles } from '../../engine/entry.js';
-import type { Held, Shared, Step } from '../../engine/runner.js';
+import type { Held, PartialMatch, Shared, Step } from '../../engine/runner.js';
 import { EventBuffer, isUnconsumed } from '../../matching/buffer.js';
 import type { Detector, DetectorContext, DetectorKind, DetectorSteps, Expiry } from '../../matching/detector.js';
+import { listByLeaf } from '../../matching/inspection.js';
 import { Pruner } from './pruner.js';
 import { type Puller, pullerFor, witnessFor } from './pullers.js';
 
@@ -118,6 +119,10 @@ class TreeDetector implements Detector {
     for (const [index, { state }] of this.stores.entries()) {
       for (const entry of state.entries()) keep(entry, this.tree.stores[index].leaf);
     }
+  }
+
+  inspect(): readonly PartialMatch[] {
+    return listByLeaf((keep) => this.retained(keep));
   }
 
   /** Rules share a leaf unless what it holds depends on the rule: on its consumption, pruning or deadlines. */

@@ -1,0 +1,15 @@
+// What a rule holds, for people to look at. Nothing here is on the hot path.
+import type { Entry } from '../engine/entry.js';
+import type { PartialMatch } from '../engine/runner.js';
+
+/** A listing ends here. */
+export const MOST_INSPECTED = 1000;
+
+/** Lists events under the leaves that they are held for, each once. */
+export function listByLeaf(retained: (keep: (entry: Entry, leaf: number) => void) => void): PartialMatch[] {
+  const listed = new Map<string, PartialMatch>();
+  retained((entry, leaf) => {
+    if (listed.size < MOST_INSPECTED) listed.set(`${leaf} ${entry.seq}`, { node: `leaf${leaf}`, events: [entry] });
+  });
+  return [...listed.values()];
+}
