@@ -2,7 +2,7 @@
 import type { PatternPlan } from '../../../compiler/plan.js';
 import type { Entry } from '../../engine/entry.js';
 import type { RuleContext, Scope } from '../../engine/runner.js';
-import type { RunGraph, RunNode } from './graph.js';
+import { NodeList, type RunGraph, type RunNode } from './graph.js';
 import type { Cursor, Route, Stop } from './route.js';
 
 /** How many of the runs that `accepts` takes are wanted. */
@@ -22,6 +22,9 @@ export class Reader {
   /** Consumed events stepped over; the owner resets it. */
   skipped = 0;
   private readonly scope: Scope;
+  /** Binds the anchor and one other slot. */
+  private readonly pair: Scope;
+  private readings = 0;
   private graph: RunGraph = [];
   /** The places in the stream, both included, where the run's events lie. */
   private from = 0;
@@ -40,9 +43,10 @@ export class Reader {
     private readonly accepts: (scope: Scope) => boolean,
   ) {
     this.scope = rule.code.newScope();
+    this.pair = rule.code.newScope();
   }
 
-  /** Like `read`, for the runs that have this event in this slot. */
+  /** Goes on with the last `read`, for the runs that have this event in this slot. */
   readThrough(reach: Reach, slot: number, seq: number): boolean {
     this.pinnedSlot = slot;
     this.pinnedSeq = seq;
@@ -55,6 +59,7 @@ export class Reader {
   read({ graph, anchor, earliest, until }: Reach): boolean {
     const { route } = this;
     const { slots } = this.scope;
+    if (this.pinnedSlot < 0) this.readings++;
     this.graph = graph;
     this.earliest = earliest;
     this.anchorSeq = anchor.seq;
@@ -100,14 +105,15 @@ export class Reader {
     stop.foundWith = -1;
     for (let i = 0; i < cursors.length; i++) {
       const cursor = cursors[i];
-      const list = cursor.track.arrival ?? this.graph[cursor.track.index];
+      const whole = cursor.track.arrival ?? this.graph[cursor.track.index];
+      const list = whole !== null && cursor.joinsAnchor ? this.sift(cursor, whole) : whole;
       cursor.low = cursor.high = 0;
       if (list !== null) {
         cursor.list = list;
         cursor.low = list.from(from);
         cursor.high = list.from(to + 1);
       }
-      if (cursor.high - cursor.low < cursor.needs) {
+      if (list === whole && cursor.high - cursor.low < cursor.needs) {
         close(stop);
         return;
       }
@@ -118,6 +124,27 @@ export class Reader {
         else narrow(cursor, 0, pinnedSeq - 1);
       }
     }
+  }
+
+  /** Nodes that many runs come to are tried against the anchor once, not once for each run. */
+  private sift(cursor: Cursor, whole: NodeList): NodeList {
+    if (cursor.reading !== this.readings) {
+      cursor.reading = this.readings;
+      cursor.sifted = null;
+      return whole;
+    }
+    if (cursor.sifted !== null) return cursor.sifted;
+    const { pair, route } = this;
+    const sifted = new NodeList();
+    this.rule.spend(whole.size);
+    pair.slots[route.anchor] = this.scope.slots[route.anchor];
+    for (let i = whole.head; i < whole.nodes.length; i++) {
+      pair.slots[cursor.slot] = whole.nodes[i].entry;
+      if (whole.nodes[i].seq !== this.anchorSeq && cursor.facts.test?.(pair)) sifted.push(whole.nodes[i]);
+    }
+    pair.slots[cursor.slot] = null;
+    cursor.sifted = sifted;
+    return sifted;
   }
 
   /** The cursor with the next event to try, or null if the stop is done with. */

@@ -36,12 +36,16 @@ export class Cursor {
   /** The nodes from `low` up to `high` are still to be tried. */
   low = 0;
   high = 0;
+  /** The last reading that opened it and, if that did so again, the nodes that its guards let join the anchor. */
+  reading = 0;
+  sifted: NodeList | null = null;
 
   constructor(
     readonly stop: Stop,
     readonly way: Way,
     readonly facts: SlotFacts,
     readonly isAnchor: boolean,
+    readonly joinsAnchor: boolean,
     /** Nothing further on depends on its event, but for how much room that leaves. */
     readonly isFree: boolean,
     /** How many of its track's nodes any match from here takes. */
@@ -115,7 +119,8 @@ export class Route {
       if (!this.startsAtAnchor && !endsAtAnchor) continue;
       const facts = this.facts[slot];
       const isJoined = (facts.partners & ahead & ~slotSet([anchor])) !== 0n || (this.backwards && track.isGuarded);
-      stop.cursors.push(new Cursor(stop, way, facts, slot === anchor, !isJoined, this.needsOf(way)));
+      const joinsAnchor = slot !== anchor && hasSlot(facts.partners, anchor);
+      stop.cursors.push(new Cursor(stop, way, facts, slot === anchor, joinsAnchor, !isJoined, this.needsOf(way)));
     }
     this.cursors += ways.length;
     this.rule.spend(ways.length);
