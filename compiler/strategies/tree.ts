@@ -69,11 +69,16 @@ export interface Merge extends SearchBase {
 
 export type Search = Chain | Merge;
 
+export interface Witness extends Chain {
+  /** With no join to refuse events, and a window to drop them, it saves less than sharing the leaf would. */
+  readonly yieldsToSharing: boolean;
+}
+
 export interface Tree {
   readonly stores: readonly Store[];
   readonly searches: readonly Search[];
   /** Inner nodes, by leaf: its event is stored only if this search finds the earlier events that it needs. */
-  readonly witnesses: readonly (Chain | null)[];
+  readonly witnesses: readonly (Witness | null)[];
 }
 
 /** Longer sequences are searched without generated loops, which would nest too deeply. */
@@ -157,17 +162,17 @@ class TreeBuilder {
     return { kind: 'merge', anchor, edge, backwards, pattern, steps, checks, twins: this.twins };
   }
 
-  /** Worth its cost where a join may refuse the event, or where no window would ever drop it. */
-  witness(order: readonly number[], position: number): Chain | null {
+  /** Goes back as far as the slot's joins do. An event that is stored one slot back has had its own witness. */
+  witness(order: readonly number[], position: number): Witness {
     const slot = order[position];
     const earlier = order.slice(0, position);
     const partners = this.checks
       .filter((check) => check.slots.at(-1) === slot && !this.key.implied.has(check))
       .flatMap((check) => check.slots.slice(0, -1));
-    if (partners.length === 0 && this.plan.window !== null) return null;
     const from = partners.length > 0 ? earlier.findIndex((other) => partners.includes(other)) : -1;
     const search = { anchor: slot, edge: 'last', backwards: true } as const;
-    return this.chain(search, earlier.slice(from), equalTerms(this.checks, order), false);
+    const chain = this.chain(search, earlier.slice(from), equalTerms(this.checks, order), false);
+    return { ...chain, yieldsToSharing: partners.length === 0 && this.plan.window !== null };
   }
 
   private chain(search: SearchBase, order: readonly number[], classes: readonly Term[][], isFenced = true): Chain {

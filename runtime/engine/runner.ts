@@ -79,6 +79,8 @@ export interface Shared<State> {
   readonly state: State;
   /** Whether this rule is the one that adds events to it. This changes when another rule stops. */
   readonly feeds: boolean;
+  /** Known once all rules have started. */
+  readonly hasOtherUsers: boolean;
 }
 
 export interface Held {

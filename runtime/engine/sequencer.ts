@@ -1,22 +1,12 @@
 // Puts events in order and moves the clock. Calls from inside a callback wait until the engine can take them.
-import TinyQueue from 'tinyqueue';
 import type { SourceEvent } from '../event.js';
 import type { EventId } from './entry.js';
 import type { Kind } from './kinds.js';
 import type { Rulebook } from './rulebook.js';
-
-export interface Waiting {
-  readonly event: SourceEvent;
-  readonly time: number;
-  readonly arrival: number;
-}
-
-function byTime(a: Waiting, b: Waiting): number {
-  return a.time - b.time || a.arrival - b.arrival;
-}
+import { WaitingRoom } from './waiting-room.js';
 
 export class Sequencer {
-  readonly waiting = new TinyQueue<Waiting>([], byTime);
+  readonly waiting = new WaitingRoom();
   /** The number of input events so far. */
   arrivals = 0;
   /** The latest time of any input event. */

@@ -21,6 +21,10 @@ export class Use<Owner> implements Shared<unknown> {
     users[0].feeds = true;
   }
 
+  get hasOtherUsers(): boolean {
+    return this.users.length > 1;
+  }
+
   leave(): void {
     this.users.splice(this.users.indexOf(this), 1);
     this.feeds = false;

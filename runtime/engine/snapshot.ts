@@ -10,7 +10,8 @@ import type { RunningRule } from './rule.js';
 import type { Blueprint, Rulebook } from './rulebook.js';
 import type { RuleCounts, SavedRunner } from './runner.js';
 import { columnNamesOf, Decoder, encode, type Json } from './saved-data.js';
-import type { Sequencer, Waiting } from './sequencer.js';
+import type { Sequencer } from './sequencer.js';
+import type { Waiting } from './waiting-room.js';
 
 /** Every later release reads this version. A change of the format raises it and adds a migration. */
 export const SNAPSHOT_VERSION = 1;

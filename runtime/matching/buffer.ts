@@ -54,13 +54,13 @@ export class EventBuffer {
     }
   }
 
-  /** Keeps this event alone for its key. */
+  /** Puts this event in the place of its key's last. */
   replace(entry: Entry): void {
     const lane = this.lanes.get(this.keyOf(entry));
     if (lane === undefined || lane.size === 0) this.add(entry);
     else {
       this.arrivals++;
-      lane.items[0] = entry;
+      lane.replaceLast(entry);
     }
   }
 

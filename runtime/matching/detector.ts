@@ -31,6 +31,8 @@ export interface Expiry {
 export interface DetectorSteps {
   readonly adding: readonly Step[];
   readonly searching: readonly Step[];
+  /** The search does not need the event to have been added, and may need the one that it replaces. */
+  readonly addsLast?: boolean;
 }
 
 export interface Detector {

@@ -144,7 +144,7 @@ export class GapWatch {
   private isLastWithin(scope: Scope, { last, lastSlot }: Extent): boolean {
     const lane = this.laneOf(this.sources[0], scope, lastSlot);
     if (lane === undefined || lane.size === 0) return false;
-    const entry = lane.items[0];
+    const entry = lane.items[lane.items.length - 1];
     return this.gap.after.length > 0 ? entry.seq > this.startOf(scope) : this.fit.fits(entry, last);
   }
 

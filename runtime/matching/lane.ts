@@ -6,16 +6,25 @@ export class Lane {
   /** Consumed events that searches have stepped over since the last `retain`. */
   skipped = 0;
 
-  /** The time of its last event, which tells that all have expired without a look at any. */
+  /** No event in it is later than these. They answer the commonest questions without a look at any event. */
   private lastTime: number;
+  private lastSeq: number;
 
   constructor(readonly items: Entry[]) {
     this.lastTime = items.length > 0 ? items[items.length - 1].time : 0;
+    this.lastSeq = items.length > 0 ? items[items.length - 1].seq : 0;
   }
 
   push(entry: Entry): void {
     this.items.push(entry);
     this.lastTime = entry.time;
+    this.lastSeq = entry.seq;
+  }
+
+  replaceLast(entry: Entry): void {
+    this.items[this.items.length - 1] = entry;
+    this.lastTime = entry.time;
+    this.lastSeq = entry.seq;
   }
 
   get size(): number {
@@ -27,7 +36,7 @@ export class Lane {
     const { items } = this;
     let low = this.head;
     let high = items.length;
-    if (low === high || items[high - 1].seq <= seq) return high;
+    if (low === high || this.lastSeq <= seq) return high;
     if (items[low].seq > seq) return low;
     while (low < high) {
       const middle = (low + high) >>> 1;

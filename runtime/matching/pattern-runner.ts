@@ -57,7 +57,7 @@ export class PatternRunner implements Runner {
 
   stepsFor(roles: Roles): readonly Step[] {
     const { selection } = this;
-    const { adding, searching } = this.detectorSteps(roles);
+    const { adding, searching, addsLast } = this.detectorSteps(roles);
     const firing = this.hasSlotIn(roles, this.triggers.onArrival)
       ? [...searching, (entry: Entry) => selection.finish(entry.time)]
       : [];
@@ -65,7 +65,8 @@ export class PatternRunner implements Runner {
     // After firing, since a gap that keeps just its last event must not lose that to the trigger.
     const watching = this.watchingSteps(roles);
     const isKept = adding.length + waiting.length + watching.length > 0;
-    return [...adding, ...firing, ...waiting, ...watching, ...(isKept ? [() => this.sweepIfDue()] : [])];
+    const detecting = addsLast ? [...firing, ...adding] : [...adding, ...firing];
+    return [...detecting, ...waiting, ...watching, ...(isKept ? [() => this.sweepIfDue()] : [])];
   }
 
   wake(instant: number): void {

@@ -92,14 +92,13 @@ export class Cutter {
 
   /** The held events that could end the gap. */
   private followersByKey(): Map<Key | null, Lane> {
-    const lanes = new Map<Key | null, Lane>();
+    const byKey = new Map<Key | null, Entry[]>();
     for (const leaf of new Set(this.watch.gap.before.map((slot) => this.leafOf(slot)))) {
       for (const entry of this.entriesOf(leaf)) {
         const key = this.keyOfLeaf[leaf](entry);
-        if (!lanes.get(key)?.items.push(entry)) lanes.set(key, new Lane([entry]));
+        if (!byKey.get(key)?.push(entry)) byKey.set(key, [entry]);
       }
     }
-    for (const lane of lanes.values()) lane.items.sort(bySeq);
-    return lanes;
+    return new Map(Array.from(byKey, ([key, entries]) => [key, new Lane(entries.sort(bySeq))]));
   }
 }

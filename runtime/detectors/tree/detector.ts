@@ -20,13 +20,6 @@ export function treeDetector(options: TreeOptions): DetectorKind {
   return { create: (context) => new TreeDetector(context, options) };
 }
 
-function adderFor(store: Shared<EventBuffer>, witness: Puller | null): Step {
-  const buffer = store.state;
-  return (entry) => {
-    if (store.feeds && (witness === null || witness(entry))) buffer.add(entry);
-  };
-}
-
 /** A search longer than this is probably stepping over events that a `NOT` has cut off. */
 const SHORT_SEARCH = 24;
 
@@ -41,7 +34,7 @@ function sweepingWhenSlow({ rule, grow }: DetectorContext, puller: Puller): Pull
 class TreeDetector implements Detector {
   private readonly tree: Tree;
   private readonly stores: Shared<EventBuffer>[] = [];
-  private readonly adders: readonly Step[][];
+  private readonly buffers: readonly EventBuffer[];
   private readonly pullers: Readonly<Record<Edge, Puller[][]>>;
   private readonly pruner: Pruner | null;
 
@@ -56,19 +49,12 @@ class TreeDetector implements Detector {
     const pruner = new Pruner(context, tree, buffersByLeaf);
     this.pruner = options.pruning && pruner.isUseful ? pruner : null;
     // From left to right, as a witness's stores are part of what makes two leaves equal.
-    const storesByLeaf = plan.leaves.map((_, leaf) =>
-      tree.stores.flatMap((store, index) => {
-        if (store.leaf !== leaf) return [];
-        this.stores[index] = this.open(store);
-        buffersByLeaf[leaf].push(this.stores[index].state);
-        return [this.stores[index]];
-      }),
-    );
+    for (const [index, store] of [...tree.stores.entries()].sort(([, a], [, b]) => a.leaf - b.leaf)) {
+      this.stores[index] = this.open(store);
+      buffersByLeaf[store.leaf].push(this.stores[index].state);
+    }
     const buffers = this.stores.map(({ state }) => state);
-    this.adders = tree.witnesses.map((chain, leaf) => {
-      const witness = chain && witnessFor(context, chain, buffers);
-      return storesByLeaf[leaf].map((store) => adderFor(store, witness));
-    });
+    this.buffers = buffers;
     this.pullers = { first: plan.leaves.map(() => []), last: plan.leaves.map(() => []) };
     for (const search of tree.searches) {
       const puller = pullerFor(context, tree, search, buffers);
@@ -88,8 +74,9 @@ class TreeDetector implements Detector {
 
   stepsFor({ leaves }: Roles): DetectorSteps {
     return {
-      adding: leaves.flatMap((leaf) => this.adders[leaf]),
+      adding: this.tree.stores.flatMap(({ leaf }, store) => (leaves.includes(leaf) ? [this.adderFor(store)] : [])),
       searching: leaves.flatMap((leaf) => this.pullers.last[leaf]),
+      addsLast: true,
     };
   }
 
@@ -125,6 +112,18 @@ class TreeDetector implements Detector {
     return listByLeaf((keep) => this.retained(keep));
   }
 
+  private adderFor(index: number): Step {
+    const store = this.stores[index];
+    const buffer = store.state;
+    if (this.pruner?.keepsLastOnly) return (entry) => buffer.replace(entry);
+    const chain = this.tree.witnesses[this.tree.stores[index].leaf];
+    const witness =
+      chain && !(chain.yieldsToSharing && store.hasOtherUsers) ? witnessFor(this.context, chain, this.buffers) : null;
+    return (entry) => {
+      if (store.feeds && (witness === null || witness(entry))) buffer.add(entry);
+    };
+  }
+
   /** Rules share a leaf unless what it holds depends on the rule: on its consumption, pruning or deadlines. */
   private open({ leaf, key, measure }: Store): Shared<EventBuffer> {
     const { rule } = this.context;
@@ -139,7 +138,7 @@ class TreeDetector implements Detector {
       plan.window,
       key.map(signatureOf),
       measure && signatureOf(measure),
-      witness && this.likenessOf(witness),
+      witness && !witness.yieldsToSharing ? this.likenessOf(witness) : null,
     ];
     const isAnchor = this.tree.searches.some((search) => plan.slots[search.anchor].leaf === leaf);
     const create = (): EventBuffer => new EventBuffer(code.keyOf(key), measure && code.valueOf(measure));

@@ -9,6 +9,9 @@ import type { DetectorContext, Expiry } from '../../matching/detector.js';
 import { Lane } from '../../matching/lane.js';
 import { Cutter } from './cutter.js';
 
+/** A key with no more events than this on any level costs less to keep than to look at. */
+const SMALL_LANE = 2;
+
 export class Pruner {
   /** Whether there is anything to gain. */
   readonly isUseful: boolean;
@@ -43,6 +46,11 @@ export class Pruner {
       (this.levels.length > 0 && (isUnbounded || this.keepsNewestOnly));
   }
 
+  /** Whether each event that the rule stores supersedes the one before it with its key. */
+  get keepsLastOnly(): boolean {
+    return this.keepsNewestOnly && this.levels.length === 1;
+  }
+
   prune({ oldestAnchor }: Expiry): void {
     for (const cutter of this.cutters) cutter.dropCutOff(oldestAnchor);
     if (this.levels.length > 1 || this.keepsNewestOnly) this.pruneSequence();
@@ -53,7 +61,11 @@ export class Pruner {
     const byLevel = this.levels.map((leaf) => this.buffersByLeaf[leaf][0]);
     const buffers = [...new Set(byLevel)];
     const keys = new Set<Key | null>();
-    for (const buffer of buffers) for (const [key, lane] of buffer.lanes) if (lane.size > 0) keys.add(key);
+    for (const buffer of buffers) {
+      buffer.lanes.forEach((lane, key) => {
+        if (lane.size > SMALL_LANE) keys.add(key);
+      });
+    }
     for (const key of keys) {
       const lanes = byLevel.map((buffer) => buffer.get(key) ?? new Lane([]));
       const isUseful = this.keepsNewestOnly ? inNewestChains(lanes) : isReached(lanes);

@@ -1,5 +1,6 @@
 // The tree's searches as functions of their anchor.
-import { consumes, demandOf } from '../../../compiler/analysis/triggers.js';
+import { consumes, demandOf, type Edge } from '../../../compiler/analysis/triggers.js';
+import { requiredSlots } from '../../../compiler/analysis/walk.js';
 import { type ChainTarget, emitChain } from '../../../compiler/emit/chain.js';
 import {
   type Chain,
@@ -13,6 +14,7 @@ import type { Entry } from '../../engine/entry.js';
 import type { Scope } from '../../engine/runner.js';
 import type { EventBuffer } from '../../matching/buffer.js';
 import type { DetectorContext } from '../../matching/detector.js';
+import type { Lane } from '../../matching/lane.js';
 import { OrderedSearch, type Range } from '../../matching/ordered-search.js';
 
 /** Tells whether it found a candidate. With a pin, it looks only for those with that event in that slot. */
@@ -23,7 +25,8 @@ interface Pin {
   readonly seq: number;
 }
 
-type RangesOf = (anchor: Entry) => (Range | null)[];
+/** Null if a slot that every match needs has no events. The list holds until the next call. */
+type RangesOf = (anchor: Entry) => (Range | null)[] | null;
 
 function targetOf(context: DetectorContext, buffers: readonly EventBuffer[]): Omit<ChainTarget, 'selection' | 'trims'> {
   const { rule, fit, watches } = context;
@@ -65,21 +68,29 @@ export function pullerFor(
 
 /** For each slot, the events that have the anchor's key and lie on the right side of it within the window. */
 function rangeReader({ rule, fit }: DetectorContext, search: Search, buffers: readonly EventBuffer[]): RangesOf {
-  const probes = search.steps.map((step) => rule.code.keyOf(step.probe.map((term) => term.expr)));
+  const { steps, edge } = search;
+  const probes = steps.map((step) => rule.code.keyOf(step.probe.map((term) => term.expr)));
+  const required = new Set(requiredSlots(rule.plan.pattern, [search.anchor]));
+  const isRequired = steps.map(({ slot }) => required.has(slot));
+  const ranges: (Range | null)[] = rule.plan.slots.map(() => null);
   return (anchor) => {
-    const ranges: (Range | null)[] = rule.plan.slots.map(() => null);
-    search.steps.forEach(({ slot, store }, i) => {
-      const lane = buffers[store].get(probes[i](anchor));
-      if (!lane) return;
-      if (search.edge === 'last') lane.dropBefore(fit.earliest(fit.positionOf(anchor)), fit.isCounted);
-      lane.dropLeadingConsumed();
-      ranges[slot] =
-        search.edge === 'last'
-          ? { lane, start: lane.head, end: lane.before(anchor.seq) }
-          : { lane, start: lane.after(anchor.seq), end: lane.items.length };
-    });
+    const earliest = fit.earliest(fit.positionOf(anchor));
+    for (let i = 0; i < steps.length; i++) {
+      const lane = buffers[steps[i].store].get(probes[i](anchor));
+      if (edge === 'last') lane?.dropBefore(earliest, fit.isCounted);
+      lane?.dropLeadingConsumed();
+      const range = lane && lane.size > 0 ? rangeBeside(anchor, edge, lane) : null;
+      if (range === null && isRequired[i]) return null;
+      ranges[steps[i].slot] = range;
+    }
     return ranges;
   };
+}
+
+function rangeBeside(anchor: Entry, edge: Edge, lane: Lane): Range {
+  return edge === 'last'
+    ? { lane, start: lane.head, end: lane.before(anchor.seq) }
+    : { lane, start: lane.after(anchor.seq), end: lane.items.length };
 }
 
 function mergePuller({ rule, selection }: DetectorContext, merge: Merge, rangesOf: RangesOf): Puller {
@@ -94,6 +105,7 @@ function mergePuller({ rule, selection }: DetectorContext, merge: Merge, rangesO
   });
   return (anchor, pin) => {
     const ranges = rangesOf(anchor);
+    if (!ranges) return false;
     const lane = pin && ranges[pin.slot]?.lane;
     if (lane) ranges[pin.slot] = { lane, start: lane.before(pin.seq), end: lane.after(pin.seq) };
     scope.slots[merge.anchor] = anchor;
@@ -108,7 +120,7 @@ function onePerEvent(context: DetectorContext, steps: readonly Step[], pull: Pul
     if (!pull(anchor)) return false;
     const ranges = rangesOf(anchor);
     for (const { slot } of steps) {
-      const range = ranges[slot];
+      const range = ranges?.[slot];
       for (let i = range?.start ?? 0; range && i < range.end; i++) {
         const entry = range.lane.items[i];
         rule.spend(1);
