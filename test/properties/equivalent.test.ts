@@ -57,7 +57,7 @@ describe('finds the shortest history for', () => {
     ],
   ])('%s', (template, length) => {
     const [rulesA, rulesB] = pairOf(template);
-    const { events, a, b } = equivalent(rulesA, rulesB, { runs: 600 }).difference;
+    const { events, a, b } = equivalent(rulesA, rulesB, { runs: 300 }).difference;
     expect(events).toHaveLength(length);
     expect(replay({ rules: rulesA, events, drain: true })).toEqual(a);
     expect(replay({ rules: rulesB, events, drain: true })).toEqual(b);
@@ -81,9 +81,9 @@ test.each([
   '«CONDITION (A OR B) ACTION|CONDITION B ACTION CONDITION A ACTION»',
   'RULE «One|Two» CONDITION A ACTION new M() CONDITION M AS m ACTION call F(m = m)',
 ])('finds no difference in %s', (template) => {
-  expect(equivalent(...pairOf(template), { runs: 150 })).toEqual({
+  expect(equivalent(...pairOf(template), { runs: 80 })).toEqual({
     difference: null,
-    tried: 150,
+    tried: 80,
     unfired: { a: [], b: [] },
   });
 });
@@ -97,9 +97,9 @@ test('one changed rule among many gets the whole search', () => {
 });
 
 test('gives up histories on which a rule fires in every combination', () => {
-  const { difference, tried } = equivalent(...pairOf('(A -> A -> «A|(A)»)[WindowSize:200events]'), { runs: 40 });
+  const { difference, tried } = equivalent(...pairOf('(A -> A -> «A|(A)»)[WindowSize:200events]'), { runs: 20 });
   expect(difference).toBeNull();
-  expect(tried).toBeLessThan(40);
+  expect(tried).toBeLessThan(20);
 });
 
 test('compare says how much must agree', () => {

@@ -5,12 +5,13 @@ import { Alphabet } from '../../compiler/strategies/automaton/alphabet.js';
 import { automatonOf } from '../../compiler/strategies/automaton.js';
 import { netOf } from '../../compiler/strategies/net.js';
 import { treeOf } from '../../compiler/strategies/tree.js';
-import { Pruner as AutomatonPruner } from '../../runtime/detectors/automaton/pruner.js';
+import { Pruner } from '../../runtime/detectors/automaton/pruner.js';
 import { Token } from '../../runtime/detectors/petri/token.js';
-import { Pruner as TreePruner } from '../../runtime/detectors/tree/pruner.js';
 import { Fit } from '../../runtime/matching/fit.js';
+import { GapWatch } from '../../runtime/matching/gaps.js';
 import { PatternRunner } from '../../runtime/matching/pattern-runner.js';
-import { agreement, cases } from './agreement.js';
+import { scenarios } from '../../tools/testing/index.js';
+import { agreement } from './agreement.js';
 
 vi.mock('../../compiler/strategies/tree.js', { spy: true });
 vi.mock('../../compiler/strategies/automaton.js', { spy: true });
@@ -62,10 +63,10 @@ test.each([
     'takes a threshold the wrong way',
     miswire('threshold', (threshold) => threshold && { ...threshold, operator: '>' }),
   ],
-  ['tree', 'prunes what a NOT has not cut off', distort(TreePruner, 'firstHit', () => 0)],
+  ['tree', 'prunes what a NOT has not cut off', distort(GapWatch, 'firstHit', () => 0)],
   ['automaton', 'takes all events for one label', distort(Alphabet, 'labelOf', () => 0)],
   ['automaton', 'lets the first gap end runs in any state', miswire('cutBy', () => [0])],
-  ['automaton', 'prunes nodes that runs go through', distort(AutomatonPruner, 'isContinued', () => false)],
+  ['automaton', 'prunes nodes that runs go through', distort(Pruner, 'isContinued', () => false)],
   [
     'petri',
     'lacks inhibitor arcs',
@@ -81,7 +82,7 @@ test.each([
     distort(PatternRunner, 'save', (saved) => ({ ...saved, entries: saved.entries.slice(1) })),
   ],
 ])('is caught: %s %s', (strategy, _, plant) => {
-  const property = agreement(cases, [strategy]);
+  const property = agreement(scenarios(), [strategy]);
   plant(strategy);
   const { failed, errorInstance, seed, counterexamplePath } = fc.check(property, {
     seed: 1,

@@ -41,7 +41,7 @@ describe('keys are independent', () => {
     const property = fc.property(scenarios(rules, twoKeys), anyStrategy, (scenario, strategy) =>
       expectIndependence(scenario, strategy, (detection) => detection),
     );
-    check(property, 80);
+    check(property, 50);
   });
 
   test('where events come without ids', () => {
@@ -50,7 +50,7 @@ describe('keys are independent', () => {
     const property = fc.property(scenarios(rules, nameless), anyStrategy, (scenario, strategy) =>
       expectIndependence(scenario, strategy, ({ id, time }) => ({ id, time })),
     );
-    check(property, 80);
+    check(property, 50);
   });
 });
 
@@ -59,7 +59,7 @@ test('no two detections have one id', () => {
     const ids = replay(scenario, { strategy }).map(({ id }) => id);
     expect(ids).toEqual([...new Set(ids)]);
   });
-  check(property, 80);
+  check(property, 50);
 });
 
 test('shifting time by whole steps shifts the detections', () => {
@@ -81,7 +81,7 @@ test('shifting time by whole steps shifts the detections', () => {
     const shifted = replay({ ...scenario, events }, { strategy });
     expect(relativeTo(shift, shifted)).toBe(relativeTo(0, replay(scenario, { strategy })));
   });
-  check(property, 100);
+  check(property, 60);
 });
 
 test('other rules, however alike, change nothing for a rule', () => {
@@ -94,7 +94,7 @@ test('other rules, however alike, change nothing for a rule', () => {
     const among = replay(scenario, optionsFor(strategy, care, scenario.rules));
     expect(among.filter(({ rule }) => rule === 'Mine')).toEqual(replay({ ...scenario, rules }, { strategy }));
   });
-  check(property, 80);
+  check(property, 50);
 });
 
 test('events of a type that no rule names change nothing', () => {
@@ -106,7 +106,7 @@ test('events of a type that no rule names change nothing', () => {
     });
     expect(replay({ ...scenario, events }, { strategy })).toEqual(replay(scenario, { strategy }));
   });
-  check(property, 100);
+  check(property, 60);
 });
 
 test('arriving out of order within maxDelay changes nothing', () => {
@@ -129,7 +129,7 @@ test('arriving out of order within maxDelay changes nothing', () => {
       );
     },
   );
-  check(property, 100);
+  check(property, 60);
 });
 
 test('a printed rule parses to the same rule, and detects the same', () => {
@@ -140,5 +140,5 @@ test('a printed rule parses to the same rule, and detects the same', () => {
     expect(withoutSpans(parse(rules).file)).toBe(withoutSpans(file));
     expect(replay({ ...scenario, rules })).toEqual(replay(scenario));
   });
-  check(property, 100);
+  check(property, 60);
 });

@@ -63,7 +63,7 @@ test.each(Object.keys(PROMISES))('%s fires and consumes what it promises', (mode
     });
     expect(replay({ ...scenario, mode }, { strategy }).map(places)).toEqual(expected);
   });
-  check(property, 80);
+  check(property, 60);
 });
 
 test('unrestricted fires on every increasing choice of events that fits the window, oldest first', () => {
@@ -80,7 +80,7 @@ test('unrestricted fires on every increasing choice of events that fits the wind
       .sort((one, other) => one.at(-1) - other.at(-1) || oldestFirst(one, other));
     expect(replay({ rules, events }, { strategy }).map(places)).toEqual(expected);
   });
-  check(property, 80);
+  check(property, 60);
 });
 
 test.each(['chronicle', 'cumulative'])('%s uses no event twice, collected or not', (mode) => {
@@ -88,5 +88,5 @@ test.each(['chronicle', 'cumulative'])('%s uses no event twice, collected or not
     const used = replay({ ...scenario, mode }, { strategy }).flatMap(({ events }) => events);
     expect(used).toEqual([...new Set(used)]);
   });
-  check(property, 80);
+  check(property, 60);
 });

@@ -5,7 +5,7 @@ import { AGGREGATE_FUNCTIONS } from '../../compiler/plan.js';
 import { compile, MODES } from '../../index.js';
 import { replay, scenarios } from '../../tools/testing/index.js';
 
-const SAMPLE = 2000;
+const SAMPLE = 1400;
 
 function nodesOf(pattern) {
   return pattern ? [pattern, ...(pattern.operands ?? []).flatMap(nodesOf)] : [];

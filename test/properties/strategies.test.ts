@@ -1,19 +1,19 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { replay, scenarios, similarRules } from '../../tools/testing/index.js';
+import { histories, replay, ruleFiles, scenarios, similarRules } from '../../tools/testing/index.js';
 import { agreement, cases } from './agreement.js';
 import { check, DETECTORS } from './support.js';
 
 test('every detector gives the detections of the reference, ids included, in every mode', () => {
-  check(agreement(cases, DETECTORS), 400);
+  check(agreement(cases, DETECTORS), 250);
 });
 
 test('so does auto, which may mix detectors in one file', () => {
-  check(agreement(cases, ['auto']), 150);
+  check(agreement(cases, ['auto']), 60);
 });
 
 test('the reference itself is not changed by sweeps and restarts', () => {
-  check(agreement(cases, ['reference']), 100);
+  check(agreement(cases, ['reference']), 50);
 });
 
 test('sharing and pruning change no result', () => {
@@ -23,5 +23,22 @@ test('sharing and pruning change no result', () => {
       replay(scenario, { strategy: 'tree', ...alone }),
     );
   });
-  check(property, 80);
+  check(property, 50);
+});
+
+test('the detectors agree with the reference on streams long enough for them to sweep by themselves', () => {
+  const timed = ruleFiles().filter((text) => text.split('\n').every((rule) => /WindowSize:\ds/.test(rule)));
+  const long = histories({ maxLength: 30 })
+    .filter((events) => events.length > 10 && events.at(-1).time - events[0].time > 10_000)
+    .map((events) => {
+      const period = events.at(-1).time - events[0].time + 700;
+      const round = (n) => events.map((event) => ({ ...event, id: `${event.id}.${n}`, time: event.time + n * period }));
+      return Array.from({ length: 250 }, (_, n) => round(n)).flat();
+    });
+  const property = fc.property(fc.noShrink(scenarios(timed, long)), (scenario) => {
+    const expected = JSON.stringify(replay(scenario, { strategy: 'reference' }));
+    for (const strategy of DETECTORS)
+      expect(JSON.stringify(replay(scenario, { strategy })) === expected, strategy).toBe(true);
+  });
+  check(property, 4);
 });

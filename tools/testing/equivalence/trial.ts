@@ -41,20 +41,20 @@ export class Trial {
   differs(history: History): boolean {
     try {
       const { a, b } = resultsOf(this.programs, history, this.host, MAX_DETECTIONS);
+      if (Math.max(a.length, b.length) > MAX_DETECTIONS) return false;
       this.tried++;
       for (const [side, detections] of [a, b].entries())
         for (const { rule } of detections) this.unfired[side].delete(rule);
       if (a.length > 0 && history.length <= MAX_PARENT_LENGTH) this.firing.push(history);
       return outcomeOf(a, this.comparison) !== outcomeOf(b, this.comparison);
     } catch (error) {
-      if (error instanceof LimitError || error instanceof Flood) return false;
+      if (error instanceof LimitError) return false;
       throw error;
     }
   }
 }
 
-class Flood extends Error {}
-
+/** A run ends early once it has more than `most` detections. */
 export function resultsOf(
   programs: readonly Program[],
   history: History,
@@ -66,11 +66,11 @@ export function resultsOf(
     const detections: DetectionJson[] = [];
     const engine = program.start(
       reportingTo(host, (detection) => {
-        if (detections.push(detection) > most) throw new Flood();
+        if (detections.length <= most) detections.push(detection);
       }),
     );
-    for (const event of events) engine.push(event);
-    engine.drain();
+    for (const event of events) if (detections.length <= most) engine.push(event);
+    if (detections.length <= most) engine.drain();
     return detections;
   });
   return { events, a, b };
