@@ -34,6 +34,7 @@ export class Program {
   /** What the rules read of their input. */
   readonly needs: Needs;
   private readonly blueprint: Blueprint;
+  private readonly choices = new Map<RulePlan, Choice['strategy']>();
 
   /** @internal */
   constructor(
@@ -61,7 +62,10 @@ export class Program {
 
   strategyOf(rule: RulePlan): Choice['strategy'] {
     const { strategy } = this.settings;
-    return strategy === 'auto' ? autoChoice(rule).strategy : strategy;
+    if (strategy !== 'auto') return strategy;
+    const choice = this.choices.get(rule) ?? autoChoice(rule).strategy;
+    this.choices.set(rule, choice);
+    return choice;
   }
 
   start(options: StartOptions = {}): Engine {
