@@ -108,12 +108,12 @@ function printCount({ kind, amount }: CountNode): string {
   return kind === 'exactly' ? `{${amount}}` : (['*', '+'][amount] ?? `{${amount},}`);
 }
 
-function printTypes(types: readonly NameNode[]): string {
+export function printTypes(types: readonly NameNode[]): string {
   return types.length === 1 ? printType(types[0]) : `(${types.map(printType).join(' OR ')})`;
 }
 
 /** A type stands where keywords and constants also may, so one that is spelt like them gets backticks. */
-function printType(name: NameNode): string {
+export function printType(name: NameNode): string {
   const reserved = name.kind === 'bare' && (isKeyword(name.text) || CONSTANTS.has(name.text.toLowerCase()));
   return reserved ? `\`${name.text}\`` : printName(name);
 }

@@ -1,0 +1,73 @@
+// One line of help for each word of the language.
+import type { AggregateFunction, Mode } from '../../compiler/plan.js';
+import { BUILTINS } from '../../values/functions.js';
+
+// biome-ignore format: a table, one word to a line
+export const KEYWORD_HELP: Readonly<Record<string, string>> = {
+  PREFIX: 'Gives a namespace a short name: `PREFIX car: <http://example.org/car#>`.',
+  LOOKUP: 'Declares a SPARQL query on the knowledge, which rules ask with `lookup(name, …)`.',
+  RULE: 'Names the rule that follows.',
+  CONDITION: 'Starts a rule: a pattern of events, a window, and conditions joined by `AND`.',
+  ACTION: 'What a detection does: `new Type(…)` makes an event, and `call name(…)` calls a service.',
+  NEW: "Makes an event at the detection's time. Every rule sees it.",
+  CALL: 'Calls a service with named values.',
+  PARTITION: '`PARTITION BY car` runs the rule apart for each value of the properties.',
+  BY: 'The properties that make up the key.',
+  MODE: 'Chooses which matches fire, and which events they use up.',
+  LATEST: '`LATEST Price AS p BEFORE o BY item` joins the last such event before `o`, however old.',
+  BEFORE: 'The alias whose event the joined one must come before.',
+  ONCE: 'After a detection, drops those with the same key: `ONCE EVERY 30min` or `ONCE UNTIL Reset`.',
+  PER: 'The key of `ONCE`. Without it, the partition and the group are the key.',
+  EVERY: 'How long `ONCE` stays quiet.',
+  UNTIL: 'The event that lets the rule fire again.',
+  WINDOWSIZE: "A match's events lie within this time, or this number of events.",
+  STEPSIZE: 'Moves the window in steps. An aggregate is then worked out once for each step.',
+  '->': 'A sequence: the left side happens before the right. Other events may come between.',
+  AND: 'In a pattern: both happen, in any order. In a condition: both are true.',
+  OR: 'In a pattern: either happens. In a condition: either is true.',
+  NOT: 'In a pattern: no such event happens at this place. In a condition: the opposite.',
+  AS: 'Names an event of the pattern, or a value of the condition.',
+  FOR: '`A -> NOT B FOR 2d` waits that long after the last event.',
+  IN: 'Whether a value is in a list, or among the values of a property.',
+  IS: 'Whether an event or a node has a type.',
+};
+
+export const ANY_HELP = 'Every input event, whatever its type.';
+
+export const MODE_HELP: Readonly<Record<Mode, string>> = {
+  unrestricted: 'Every match fires, and no event is used up.',
+  recent: 'The newest match fires, and no event is used up.',
+  chronicle: 'The oldest match fires, and its events are used up.',
+  continuous: 'Each first event fires its oldest match, and is used up.',
+  cumulative: 'All matches fire as one detection, and their events are used up.',
+};
+
+const AGGREGATE_HELP: Readonly<Record<AggregateFunction, string>> = {
+  COUNT: 'The number of events, or of values that are neither null nor false.',
+  SUM: 'The sum of the values.',
+  AVG: 'The mean of the values.',
+  MIN: 'The least number or time.',
+  MAX: 'The greatest number or time.',
+  STDDEV: "The sample's standard deviation; null below two values.",
+  COUNT_DISTINCT: 'The number of different values.',
+  FIRST: 'The earliest value.',
+  LAST: 'The latest value.',
+  RISING: 'Whether each value is greater than the one before.',
+  FALLING: 'Whether each value is less than the one before.',
+  PERCENTILE: '`PERCENTILE(x, 95)`: the value at that rank.',
+  MAX_BY: '`MAX_BY(x, y)`: the `x` of the first event with the greatest `y`.',
+  MIN_BY: '`MIN_BY(x, y)`: the `x` of the first event with the least `y`.',
+};
+
+export const FUNCTION_HELP: ReadonlyMap<string, string> = new Map([
+  ...Array.from(BUILTINS, ([name, { summary }]) => [name, summary] as const),
+  ...Object.entries(AGGREGATE_HELP),
+  ['AGGREGATE', "`AGGREGATE(m, 'speed', {m.road}, AVG)`: an aggregate of a property for each group."],
+  ['lookup', "`lookup(key, …)` asks a `LOOKUP` or a plugin, or reads a node's property in the knowledge."],
+]);
+
+export const OWN_PROPERTY_HELP: ReadonlyMap<string, string> = new Map([
+  ['id', "The event's id."],
+  ['type', "The event's own type."],
+  ['time', "The event's time."],
+]);

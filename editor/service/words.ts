@@ -1,0 +1,190 @@
+// What each token is there for. This works on tokens because the syntax tree leaves out a rule that is half typed.
+import type { Token } from '../../grammar/tokenize.js';
+import { MATHEMATICAL_SIGNS } from '../../grammar/tokens.js';
+
+/** The stretch of a declaration that a token lies in. */
+export type Zone =
+  | 'file'
+  | 'prefix'
+  | 'lookup'
+  | 'rule'
+  | 'pattern'
+  | 'window'
+  | 'condition'
+  | 'paths'
+  | 'mode'
+  | 'latest'
+  | 'once'
+  | 'until'
+  | 'actions';
+
+/** What a name stands for. A `reference` is to an alias or a named value. */
+export type Role =
+  | 'prefix'
+  | 'lookup'
+  | 'rule'
+  | 'type'
+  | 'alias'
+  | 'value'
+  | 'reference'
+  | 'property'
+  | 'function'
+  | 'lookup key'
+  | 'mode'
+  | 'service';
+
+export interface Bracket {
+  /** The word before it, such as a function's name. */
+  readonly callee: Word | undefined;
+  readonly first: Token | undefined;
+  /** The number of commas in it so far. */
+  readonly argument: number;
+}
+
+export interface Word extends Token {
+  /** A keyword in capitals, a sign in its plain spelling, and otherwise empty. */
+  readonly sign: string;
+  readonly role: Role | null;
+  readonly previous: Word | undefined;
+  /** The number of its prefix, lookup or rule among the file's declarations. */
+  readonly declaration: number;
+  /** The zone and the open brackets hold straight after the word. */
+  readonly zone: Zone;
+  readonly brackets: readonly Bracket[];
+}
+
+const OPENED_ZONES: Readonly<Record<string, Zone>> = {
+  PREFIX: 'prefix',
+  LOOKUP: 'lookup',
+  RULE: 'rule',
+  CONDITION: 'pattern',
+  '[': 'window',
+  PARTITION: 'paths',
+  BY: 'paths',
+  PER: 'paths',
+  MODE: 'mode',
+  LATEST: 'latest',
+  ONCE: 'once',
+  EVERY: 'once',
+  UNTIL: 'until',
+  ACTION: 'actions',
+};
+const DECLARATIONS = ['PREFIX', 'LOOKUP', 'RULE', 'CONDITION'];
+const PATTERN_SIGNS = ['->', 'AND', 'OR', 'NOT', 'AS', 'FOR', '(', ')', '{', '}', ',', '+', '*'];
+const NAME_KINDS = ['name', 'property', 'function', 'iri'];
+/** Brackets below these are forgotten, so that a word costs the same however deep it lies. */
+const BRACKETS_KEPT = 256;
+
+export function wordsOf(allTokens: readonly Token[]): Word[] {
+  const tokens = allTokens.filter(({ kind }) => kind !== 'comment');
+  const words: Word[] = [];
+  for (const [index, token] of tokens.entries()) {
+    const previous = words.at(-1);
+    const next: Token | undefined = tokens[index + 1];
+    const sign = token.text.toLowerCase() === 'lookup' && next?.text === '(' ? '' : signOf(token);
+    const declares = DECLARATIONS.includes(sign) && !(sign === 'CONDITION' && previous?.zone === 'rule');
+    const opened: Zone | undefined = OPENED_ZONES[sign];
+    const startsCondition = sign === 'AND' && previous?.brackets.length === 0 && endsPattern(previous, tokens, index);
+    words.push({
+      ...token,
+      sign,
+      previous,
+      role: roleOf(token, previous, next),
+      declaration: (previous?.declaration ?? 0) + Number(declares),
+      zone: opened ?? (startsCondition ? 'condition' : (previous?.zone ?? 'file')),
+      brackets: bracketsAfter(sign, opened ? undefined : previous, next),
+    });
+  }
+  return words;
+}
+
+/** The role of a name that follows the word. */
+export function roleAfter(word: Word | undefined): Role | null {
+  if (word === undefined) return null;
+  const { sign, zone, brackets } = word;
+  const bracket = brackets.at(-1);
+  if (sign === '.' || sign === '^') return 'property';
+  if (sign === 'AS') return zone === 'condition' ? 'value' : 'alias';
+  if (sign === 'IS' || sign === 'NEW') return 'type';
+  if (sign === 'BEFORE') return 'reference';
+  if (sign === 'CALL') return 'service';
+  switch (zone) {
+    case 'prefix':
+    case 'lookup':
+    case 'rule':
+    case 'mode':
+      return sign === zone.toUpperCase() ? zone : null;
+    case 'pattern':
+    case 'latest':
+    case 'until':
+      return 'type';
+    case 'paths':
+      return 'property';
+    case 'actions':
+      if (bracket === undefined) return 'service';
+      return brackets.length === 1 && (sign === '(' || sign === ',') ? 'property' : roleInExpression(word);
+    case 'condition':
+      return roleInExpression(word);
+    default:
+      return null;
+  }
+}
+
+function roleInExpression({ sign, brackets }: Word): Role {
+  const bracket = brackets.at(-1);
+  const callee = bracket?.callee?.text.toUpperCase();
+  if (callee === 'LOOKUP' && sign === '(') return 'lookup key';
+  if (callee !== 'AGGREGATE' || sign !== ',') return 'reference';
+  return bracket?.argument === 1 ? 'property' : 'function';
+}
+
+function roleOf(token: Token, previous: Word | undefined, next: Token | undefined): Role | null {
+  const role = roleAfter(previous);
+  if (token.kind === 'string') return role === 'lookup key' || role === 'property' ? role : null;
+  if (!NAME_KINDS.includes(token.kind)) return null;
+  if (role === 'reference' && token.kind === 'iri') return null;
+  if (role === 'reference' && next?.text === '(') return 'function';
+  // Whether the `o` of `PER o.customer` is an alias shows once the rule's aliases are known.
+  return previous?.zone === 'paths' && next?.text === '.' && isFirstStepOfPer(previous) ? 'reference' : role;
+}
+
+export function isFirstStepOfPer(previous: Word): boolean {
+  return (previous.sign === 'PER' || previous.sign === ',') && openerOfPaths(previous) === 'PER';
+}
+
+/** `BY` or `PER`, for a word in a list of paths. */
+export function openerOfPaths(word: Word): string | undefined {
+  let opener: Word | undefined = word;
+  while (opener?.zone === 'paths' && opener.kind !== 'keyword') opener = opener.previous;
+  return opener?.sign;
+}
+
+function signOf({ kind, text }: Token): string {
+  if (kind === 'keyword') return text.toUpperCase();
+  return kind === 'operator' || kind === 'punctuation' ? (MATHEMATICAL_SIGNS.get(text)?.name ?? text) : '';
+}
+
+function bracketsAfter(sign: string, previous: Word | undefined, next: Token | undefined): readonly Bracket[] {
+  const brackets = previous?.brackets ?? [];
+  const innermost = brackets.at(-1);
+  if (sign === '(' || sign === '{') {
+    return [...brackets.slice(-BRACKETS_KEPT), { callee: previous, first: next, argument: 0 }];
+  }
+  if (sign === ')' || sign === '}') return brackets.slice(0, -1);
+  return sign === ',' && innermost ? brackets.with(-1, { ...innermost, argument: innermost.argument + 1 }) : brackets;
+}
+
+/** Whether a condition follows this top-level `AND`: after a pattern, one has something that no pattern can. */
+function endsPattern({ zone }: Word, tokens: readonly Token[], and: number): boolean {
+  if (zone !== 'pattern') return zone === 'window' || zone === 'until';
+  for (let index = and + 1; index < tokens.length; index++) {
+    const { kind } = tokens[index];
+    const [before, sign] = [signOf(tokens[index - 1]), signOf(tokens[index])];
+    if (sign === 'AND' || sign === '->' || sign in OPENED_ZONES) return false;
+    const isName = kind === 'name' || kind === 'iri';
+    if (isName && (before === '+' || before === '*')) return true;
+    const isSize = kind === 'unit' || (kind === 'number' && (before === '{' || before === 'FOR'));
+    if (!isName && !isSize && !PATTERN_SIGNS.includes(sign)) return true;
+  }
+  return false;
+}
