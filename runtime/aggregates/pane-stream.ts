@@ -62,7 +62,7 @@ export class PaneStream {
 
   private openPane(time: number): Pane {
     const start = Math.floor(time / this.step) * this.step;
-    const pane = new Pane(start, this.reducers);
+    const pane = new Pane(start, this.reducers, this.recent.at(-1));
     this.recent = this.recent.filter((earlier) => earlier.start >= start - this.step);
     this.recent.push(pane);
     this.open = pane;
