@@ -11,6 +11,10 @@ export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   serve: { summary: 'Run rules on live feeds, and lose nothing in a crash', load: () => import('./commands/serve.js') },
   check: { summary: 'Report errors and warnings in rules', load: () => import('./commands/check.js') },
   explain: { summary: 'Say what rules mean, and draw how they run', load: () => import('./commands/explain.js') },
+  compare: {
+    summary: 'Compare strategies and modes on your rules and data',
+    load: () => import('./commands/compare.js'),
+  },
   equivalent: {
     summary: 'Look for events on which two rule files differ',
     load: () => import('./commands/equivalent.js'),

@@ -10,6 +10,7 @@ const entryPoints = {
   testing: 'tools/testing/index.ts',
   'flink-worker': 'cli/flink/worker/main.ts',
   'block-worker': 'cli/input/parallel/worker.ts',
+  contender: 'cli/compare/contender.ts',
 };
 
 for (const name of existsSync('dist') ? readdirSync('dist') : []) {

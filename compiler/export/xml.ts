@@ -21,17 +21,17 @@ export function element(
 }
 
 export function serialised(root: XmlElement): string {
-  return `<?xml version="1.0" encoding="UTF-8"?>\n${written(root, '')}`;
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${markup(root)}`;
 }
 
-function written({ name, attributes, content }: XmlElement, indent: string): string {
+export function markup({ name, attributes, content }: XmlElement, indent = ''): string {
   const pairs = Object.entries(attributes).map(([key, value]) =>
     value === null ? '' : ` ${key}="${escaped(String(value))}"`,
   );
   const start = `${indent}<${name}${pairs.join('')}`;
   if (typeof content === 'string') return `${start}>${escaped(content)}</${name}>`;
   if (content.length === 0) return `${start}/>`;
-  return `${start}>\n${content.map((child) => written(child, `${indent}  `)).join('\n')}\n${indent}</${name}>`;
+  return `${start}>\n${content.map((child) => markup(child, `${indent}  `)).join('\n')}\n${indent}</${name}>`;
 }
 
 export function escaped(text: string): string {

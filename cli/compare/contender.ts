@@ -1,0 +1,87 @@
+// The process in which one strategy runs in one mode. It takes one job, and reports on it stage by stage.
+import { once } from 'node:events';
+import { Fault, type InputEvent, type InputRejection, rejectionOf } from '../../formats/reader.js';
+import { formatNamed } from '../../formats/table.js';
+import { LimitError } from '../../index.js';
+import { measure, record } from '../../tools/compare/measure.js';
+import { reasonOf } from '../errors.js';
+import { Inputs } from '../input/inputs.js';
+import { isHeapNearlyFull, MORE_MEMORY } from '../input/memory.js';
+import { type LoadedProgram, loadProgram, rendered } from '../program.js';
+import { RejectionTally } from '../run/rejections.js';
+import type { InputNotes, Job, Message } from './protocol.js';
+
+/** Resolves once the message is out, as the work that follows blocks the event loop. */
+function send(message: Message): Promise<unknown> {
+  return new Promise((resolve) => process.send?.(message, resolve));
+}
+
+class Contender {
+  private readonly inputs: Inputs;
+  private readonly events: InputEvent[] = [];
+  private readonly rejections = new RejectionTally();
+  private readonly messages: string[] = [];
+
+  constructor(
+    private readonly job: Job,
+    private readonly loaded: LoadedProgram,
+  ) {
+    const { format } = job.values;
+    this.inputs = new Inputs(
+      job.inputs,
+      { ...job.values, format: format === undefined ? undefined : formatNamed(format) },
+      loaded.rules,
+    );
+  }
+
+  async read(): Promise<void> {
+    for await (const batch of this.inputs.batches((rejection) => this.reject(rejection))) {
+      for (const event of batch) this.events.push(event);
+      if (isHeapNearlyFull())
+        throw new Error(`the events do not fit in memory. Compare on a part of them, or ${MORE_MEMORY}`);
+    }
+    await send({ notes: this.notes() });
+  }
+
+  async compete(): Promise<void> {
+    const { loaded, events, inputs } = this;
+    const { lookups, knowledge } = loaded.startOptions;
+    const options = { lookups, knowledge, maxDelay: inputs.maxDelay };
+    const workload = { program: loaded.program, options, events, drain: this.job.values.drain };
+    const results = record(workload, {
+      onReject: ({ event, cause, message }) => this.reject(rejectionOf(event as InputEvent, new Fault(cause, message))),
+      onWarning: (warning) => this.messages.push(`${rendered(loaded, [warning])}\n`),
+    });
+    await send({ outcome: { results }, notes: this.notes() });
+    if (events.length > 0) await send({ outcome: { figures: await measure(workload, () => send({})) } });
+  }
+
+  private reject(rejection: InputRejection): void {
+    const example = this.rejections.add(rejection);
+    if (example !== undefined) this.messages.push(example);
+  }
+
+  private notes(): InputNotes {
+    const events = { read: this.inputs.progress.events, measured: this.events.length, rejected: this.rejections.total };
+    return { events, messages: this.messages };
+  }
+}
+
+async function work(job: Job): Promise<void> {
+  const loaded = await loadProgram(job.rules, job.values);
+  try {
+    const contender = new Contender(job, loaded);
+    await contender.read();
+    await contender.compete().catch((error) => {
+      const cause = error instanceof LimitError ? 'limit' : 'failure';
+      return send({ outcome: { stopped: { cause, message: reasonOf(error) } } });
+    });
+  } finally {
+    await loaded.close();
+  }
+}
+
+const [job] = await once(process, 'message');
+await work(job).catch((error) => send({ unreadable: reasonOf(error) }));
+// A plugin's socket must not keep the process alive.
+process.exit();

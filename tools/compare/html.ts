@@ -1,0 +1,124 @@
+// A comparison as one page, which needs no script and no other file.
+import { element, markup, type XmlElement } from '../../compiler/export/xml.js';
+import type { ComparisonReport, ModeComparison } from './compare.js';
+import type { ModeDifferences } from './differences.js';
+import type { Figures } from './measure.js';
+import { barPlot, type Row, rangePlot } from './plots.js';
+import {
+  detectionsTable,
+  detectionsText,
+  modeRemarks,
+  remarksOn,
+  strategyTable,
+  subjectText,
+  type Table,
+  verdictText,
+} from './sections.js';
+
+const STYLE = `
+:root { color-scheme: light dark; }
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem; }
+h2 { margin: 2.2rem 0 0.4rem; }
+.verdict { padding: 0.4rem 0.8rem; border-left: 4px solid #888; background: #8882; }
+.agree { border-color: #009e73; background: #009e7322; }
+.differ { border-color: #d55e00; background: #d55e0022; }
+.scroll { overflow-x: auto; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: 0.25rem 0.7rem; border-bottom: 1px solid #8884; text-align: left; vertical-align: top; }
+.number { text-align: right; white-space: nowrap; }
+.remark { white-space: pre-wrap; overflow-wrap: anywhere; margin: 0.5rem 0; }
+.plots { display: flex; flex-wrap: wrap; gap: 1.5rem; margin: 1.2rem 0 0; }
+svg { width: 360px; max-width: 100%; font-size: 12px; fill: currentColor; }
+.title { font-size: 14px; font-weight: bold; }
+.value { font-size: 10px; }
+.faint { opacity: 0.7; }
+.grid { stroke: #8884; }
+.range { stroke: #888; stroke-width: 2; }
+`;
+
+const METHOD =
+  'Each strategy ran in a process of its own, after a warm-up, on events that were read beforehand. No service was ' +
+  'called. Latency is the time that one event spends in the engine.';
+
+const PLOTTED = ['p50', 'p99', 'p99.9', 'max'] as const;
+
+export function comparisonHtml(report: ComparisonReport): string {
+  const head = element('head', {}, [
+    element('meta', { charset: 'utf-8' }),
+    element('meta', { name: 'viewport', content: 'width=device-width, initial-scale=1' }),
+    element('title', {}, `Cepra: ${report.rules} compared`),
+    element('style', {}, STYLE),
+  ]);
+  const body = element('body', {}, [
+    element('h1', {}, report.modeDifferences ? 'Strategies and modes compared' : 'Strategies compared'),
+    element('p', {}, subjectText(report)),
+    element('p', { class: 'faint' }, METHOD),
+    ...report.modes.flatMap(strategySection),
+    ...(report.modeDifferences ? modeSection(report, report.modeDifferences) : []),
+  ]);
+  return `<!doctype html>\n${markup(element('html', { lang: 'en' }, [head, body]))}`;
+}
+
+function strategySection(comparison: ModeComparison): XmlElement[] {
+  const { mode, agree, strategies } = comparison;
+  const rows = (pick: (figures: Figures) => number[]): Row[] =>
+    strategies.map(({ strategy, figures }) => ({ name: strategy, values: figures ? pick(figures) : [] }));
+  const verdict = agree === null ? 'verdict' : `verdict ${agree ? 'agree' : 'differ'}`;
+  return [
+    element('h2', {}, `Mode ${mode}`),
+    element('p', { class: verdict }, verdictText(comparison)),
+    tableElement(strategyTable(comparison)),
+    ...remarksOn(comparison).map(remark),
+    element('div', { class: 'plots' }, [
+      barPlot(
+        'Events per second',
+        [],
+        rows(({ eventsPerSecond }) => [eventsPerSecond]),
+        3,
+      ),
+      rangePlot(
+        'Latency in µs',
+        PLOTTED,
+        rows(({ latencyMicroseconds }) => PLOTTED.map((name) => latencyMicroseconds[name])),
+      ),
+      barPlot(
+        'Peak state',
+        ['events', 'partial matches'],
+        rows(({ peakHeld }) => [peakHeld.events, peakHeld.partialMatches]),
+      ),
+    ]),
+  ];
+}
+
+function modeSection(report: ComparisonReport, differences: ModeDifferences): XmlElement[] {
+  const { first } = differences;
+  const totals = report.modes.map(({ mode, byRule }) => ({
+    name: mode,
+    values: byRule ? [byRule.reduce((sum, { detections }) => sum + detections, 0)] : [],
+  }));
+  const header = ['rule', 'time', ...(first.at(0)?.modes.map(({ mode }) => mode) ?? [])];
+  const rows = first.map(({ rule, time, modes }) => [rule, time, ...modes.map(detectionsText)]);
+  return [
+    element('h2', {}, 'Where the modes differ'),
+    tableElement(detectionsTable(report)),
+    element('div', { class: 'plots' }, [barPlot('Detections', [], totals)]),
+    ...modeRemarks(report, differences, first.length).map(remark),
+    ...(rows.length > 0 ? [tableElement({ header, rows, firstNumber: header.length })] : []),
+  ];
+}
+
+function remark(text: string): XmlElement {
+  return element('p', { class: 'remark' }, text);
+}
+
+function tableElement({ header, rows, firstNumber }: Table): XmlElement {
+  const row = (tag: string, cells: readonly string[]): XmlElement =>
+    element(
+      'tr',
+      {},
+      cells.map((cell, column) => element(tag, { class: column < firstNumber ? null : 'number' }, cell)),
+    );
+  return element('div', { class: 'scroll' }, [
+    element('table', {}, [row('th', header), ...rows.map((cells) => row('td', cells))]),
+  ]);
+}

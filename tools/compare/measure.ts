@@ -1,0 +1,112 @@
+// Runs one program over events that are in memory already. Each figure has passes of its own, so that taking one
+// does not disturb another.
+import { createHistogram } from 'node:perf_hooks';
+import type { Engine, Program, StartOptions } from '../../index.js';
+import type { Held } from '../../runtime/engine/runner.js';
+import type { SourceEvent } from '../../runtime/event.js';
+import { Recorder, type Results } from './results.js';
+
+export interface Workload {
+  readonly program: Program;
+  /** Has no services, so none is called. */
+  readonly options: Pick<StartOptions, 'lookups' | 'knowledge' | 'maxDelay'>;
+  readonly events: readonly SourceEvent[];
+  readonly drain: boolean;
+}
+
+export const PERCENTILES = { p50: 50, p90: 90, p99: 99, 'p99.9': 99.9, max: 100 } as const;
+export type Percentile = keyof typeof PERCENTILES;
+
+export interface Figures {
+  readonly eventsPerSecond: number;
+  /** The time that one event spends in the engine. */
+  readonly latencyMicroseconds: Readonly<Record<Percentile, number>>;
+  readonly peakHeld: Held;
+}
+
+/** A short input is run again and again, until so many milliseconds have passed. */
+const LEAST_MS = { warmUp: 120, speed: 150, latency: 60 };
+
+/** Counting the state costs as much as the state is large, so it is counted less often as it grows. */
+const SAMPLES = { least: 200, most: 20_000, heldPerEvent: 32 };
+
+const ignore = (): void => {};
+
+export function record(workload: Workload, listeners: Pick<StartOptions, 'onReject' | 'onWarning'>): Results {
+  const recorder = new Recorder(workload.program.plan.rules.map(({ name }) => name));
+  feed(start(workload, { ...listeners, onDetection: (detection) => recorder.add(detection) }), workload);
+  return recorder.results();
+}
+
+/** Waits for `afterStage` between one kind of pass and the next. */
+export async function measure(workload: Workload, afterStage: () => Promise<unknown>): Promise<Figures> {
+  repeat(LEAST_MS.warmUp, () => timePass(workload));
+  await afterStage();
+  const times = repeat(LEAST_MS.speed, () => timePass(workload)).sort((a, b) => a - b);
+  const eventsPerSecond = Math.round((1000 * workload.events.length) / times[times.length >> 1]);
+  await afterStage();
+  const latencyMicroseconds = latencies(workload);
+  await afterStage();
+  return { eventsPerSecond, latencyMicroseconds, peakHeld: peakHeld(workload) };
+}
+
+function start({ program, options }: Workload, listeners: StartOptions = {}): Engine {
+  return program.start({ ...options, onDetection: ignore, onReject: ignore, onWarning: ignore, ...listeners });
+}
+
+function feed(engine: Engine, { events, drain }: Workload): void {
+  for (let index = 0; index < events.length; index++) engine.pushSource(events[index]);
+  if (drain) engine.drain();
+  else engine.end();
+}
+
+function repeat<Result>(leastMs: number, pass: () => Result): Result[] {
+  const until = performance.now() + leastMs;
+  const results = [pass()];
+  while (performance.now() < until) results.push(pass());
+  return results;
+}
+
+function timePass(workload: Workload): number {
+  const engine = start(workload);
+  const began = performance.now();
+  feed(engine, workload);
+  return performance.now() - began;
+}
+
+function latencies(workload: Workload): Figures['latencyMicroseconds'] {
+  const nanoseconds = createHistogram();
+  repeat(LEAST_MS.latency, () => {
+    const engine = start(workload);
+    for (const event of workload.events) {
+      const began = performance.now();
+      engine.pushSource(event);
+      nanoseconds.record(Math.max(1, Math.round(1e6 * (performance.now() - began))));
+    }
+  });
+  const entries = Object.entries(PERCENTILES).map(([name, percent]) => [name, nanoseconds.percentile(percent) / 1000]);
+  return Object.fromEntries(entries);
+}
+
+function peakHeld(workload: Workload): Held {
+  const { events } = workload;
+  const engine = start(workload);
+  const peak = { events: 0, partialMatches: 0 };
+  const sample = (): number => {
+    const { rules } = engine.report();
+    const total = (what: keyof Held): number => rules.reduce((sum, { held }) => sum + held[what], 0);
+    peak.events = Math.max(peak.events, total('events'));
+    peak.partialMatches = Math.max(peak.partialMatches, total('partialMatches'));
+    return rules.length + total('events') + total('partialMatches');
+  };
+  let next = 0;
+  for (const [index, event] of events.entries()) {
+    engine.pushSource(event);
+    if (index < next) continue;
+    const affordable = Math.min(sample() / SAMPLES.heldPerEvent, events.length / SAMPLES.least);
+    next = index + Math.max(affordable, events.length / SAMPLES.most);
+  }
+  engine.end();
+  sample();
+  return peak;
+}

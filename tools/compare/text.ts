@@ -1,0 +1,50 @@
+// A comparison for the terminal.
+import { harmless } from '../../values/display.js';
+import type { ComparisonReport } from './compare.js';
+import type { ModeDifferences } from './differences.js';
+import {
+  detectionsTable,
+  detectionsText,
+  modeRemarks,
+  remarksOn,
+  strategyTable,
+  subjectText,
+  type Table,
+  verdictText,
+} from './sections.js';
+
+const MOST_DIFFERENCES = 5;
+
+export function comparisonText(report: ComparisonReport): string {
+  const blocks = [
+    [subjectText(report)],
+    ...report.modes.map((each) => [
+      `Mode ${each.mode}: ${verdictText(each)}`,
+      ...aligned(strategyTable(each)),
+      ...remarksOn(each),
+    ]),
+    ...(report.modeDifferences ? modeBlocks(report, report.modeDifferences) : []),
+  ];
+  return blocks.map((lines) => lines.map(harmless).join('\n')).join('\n\n');
+}
+
+function modeBlocks(report: ComparisonReport, differences: ModeDifferences): string[][] {
+  const shown = differences.first.slice(0, MOST_DIFFERENCES);
+  const points = shown.flatMap(({ rule, time, modes }) => [
+    `  ${rule} at ${time}`,
+    ...modes.map((each) => `    ${each.mode.padEnd(14)}${detectionsText(each)}`),
+  ]);
+  return [
+    ['Detections by mode:', ...aligned(detectionsTable(report))],
+    [...modeRemarks(report, differences, shown.length), ...points],
+  ];
+}
+
+function aligned({ header, rows, firstNumber }: Table): string[] {
+  const widths = header.map((title, column) =>
+    rows.reduce((width, row) => Math.max(width, row[column].length), title.length),
+  );
+  const pad = (cell: string, column: number): string =>
+    column < firstNumber ? cell.padEnd(widths[column]) : cell.padStart(widths[column]);
+  return [header, ...rows].map((row) => `  ${row.map(pad).join('  ')}`);
+}
