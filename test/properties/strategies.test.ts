@@ -33,12 +33,12 @@ test('the detectors agree with the reference on streams long enough for them to 
     .map((events) => {
       const period = events.at(-1).time - events[0].time + 700;
       const round = (n) => events.map((event) => ({ ...event, id: `${event.id}.${n}`, time: event.time + n * period }));
-      return Array.from({ length: 250 }, (_, n) => round(n)).flat();
+      return Array.from({ length: 1000 }, (_, n) => round(n)).flat();
     });
   const property = fc.property(fc.noShrink(scenarios(timed, long)), (scenario) => {
     const expected = JSON.stringify(replay(scenario, { strategy: 'reference' }));
     for (const strategy of DETECTORS)
       expect(JSON.stringify(replay(scenario, { strategy })) === expected, strategy).toBe(true);
   });
-  check(property, 4);
+  check(property, 3);
 });
