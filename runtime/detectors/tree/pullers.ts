@@ -54,7 +54,7 @@ export function pullerFor(
   if (search.kind === 'merge') pull = mergePuller(context, search, rangeReader(context, search, buffers));
   else {
     const hasOwnLeaves = new Set(search.steps.map((step) => step.store)).size === search.steps.length;
-    const trims = consumes(plan) && hasOneKey(tree, plan) && hasOwnLeaves;
+    const trims = !search.backwards && consumes(plan) && hasOneKey(tree, plan) && hasOwnLeaves;
     pull = emitChain(code.emitter, plan, search, demand, {
       ...targetOf(context, buffers),
       selection: context.selection,
