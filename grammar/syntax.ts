@@ -176,7 +176,7 @@ export interface LookupNode extends Located {
   readonly query: Identifier;
 }
 
-/** A rule with a syntax error is left out. */
+/** A rule with a syntax error is left out, unless all are misspellings that were read as their fixes. */
 export interface FileNode {
   readonly prefixes: readonly PrefixNode[];
   readonly lookups: readonly LookupNode[];

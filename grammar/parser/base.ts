@@ -12,7 +12,7 @@ import type { Problem } from '../problem.js';
 import { closest } from '../suggest.js';
 import type { Identifier, NameNode, PathNode, SizeNode, Span, StepNode } from '../syntax.js';
 import * as T from '../tokens.js';
-import { sizeOf } from '../units.js';
+import { nearestUnit, sizeOf } from '../units.js';
 import { isAmong, isName, isWord, type Peek } from './cursor.js';
 import { identifierOf, nameOf } from './leaves.js';
 import { error, foreignSign, missingUnit, replaceable, unexpected, unknownUnit } from './mistakes.js';
@@ -213,7 +213,8 @@ export abstract class BaseParser extends EmbeddedActionsParser {
       const size = sizeOf(numeral.image, unit.image);
       if (size === undefined) this.report(unknownUnit(unit));
       else this.checkFinite(size.amount, numeral);
-      return { unit: size?.unit ?? 'time', amount: size?.amount ?? 0, span: this.spanFrom(numeral) };
+      const read = size ?? sizeOf(numeral.image, nearestUnit(unit.image) ?? '');
+      return { unit: read?.unit ?? 'time', amount: read?.amount ?? 0, span: this.spanFrom(numeral) };
     });
   });
 

@@ -24,6 +24,7 @@ type Clauses = { -readonly [Key in 'window' | 'partition' | 'mode' | 'once']: Ru
 
 const DECLARATION_KEYWORDS = [T.Rule, T.Condition, T.Prefix, T.Lookup];
 const SECTION_KEYWORDS = [T.And, T.Partition, T.Mode, T.Latest, T.Once, T.Action];
+const MISSPELLINGS = ['unknown-keyword', 'unknown-operator', 'unknown-unit', 'curly-quotes'];
 const AFTER_PATTERN = '`->`, `AND`, `OR`, `AS`, a window, a clause or `ACTION`';
 
 /** The outline of a file and of a rule. It is walked by hand, so that reading resumes after an error in any piece. */
@@ -67,7 +68,8 @@ export class FileParser extends ClauseParser {
       this.mendKeyword(...DECLARATION_KEYWORDS);
       if (this.at(T.Rule, T.Condition)) {
         const rule = this.rule(++position);
-        if (this.problems.length === known) keep(rules, rule);
+        // A misspelling that was read as its fix leaves the rule whole, so that its other errors are found in this run.
+        if (this.problems.slice(known).every(({ code, fix }) => fix && MISSPELLINGS.includes(code))) keep(rules, rule);
         continue;
       }
       const first = this.LA(1);

@@ -217,3 +217,20 @@ test.each([
   );
   expect(engine.report().rules[0].stoppedAt).toMatchObject({ cause, message: expect.stringContaining(words) });
 });
+
+test('a misspelt sign, keyword or unit hides no other error in its rule', () => {
+  const rules = 'CONDITION (A AS a -> B)[WindowSize:15mins] AND a.k == b.k && ABSS(a.v) > 1 MODE cronicle ACTON';
+  expect(() => compile(rules)).toThrow(
+    expect.objectContaining({
+      diagnostics: [
+        'unknown-unit',
+        'unknown-operator',
+        'unknown-alias',
+        'unknown-operator',
+        'unknown-function',
+        'unknown-mode',
+        'unknown-keyword',
+      ].map((code) => expect.objectContaining({ code })),
+    }),
+  );
+});
