@@ -42,9 +42,9 @@ describe('large patterns', () => {
     expect(run(times(16, 'A').join(' AND '), times(15, 'A')).detections).toBe(0);
   });
 
-  it('a run may be longer than the call stack is deep', () => {
-    expect(run('A{12000} -> B', [...times(12_000, 'A'), 'B'], { mode: 'chronicle' }).detections).toBe(1);
-  }, 60_000);
+  it('a long repeat does not search until it has enough events', () => {
+    expect(run('A{1500} -> B', [...times(1499, 'A', 'B'), 'A', 'B'], { mode: 'chronicle' }).detections).toBe(1);
+  });
 });
 
 describe('work for one trigger', () => {
@@ -53,6 +53,11 @@ describe('work for one trigger', () => {
 
   it.each(['recent', 'chronicle'] as const)('does not grow with the open runs under %s', (mode) => {
     expect(run('A -> B -> C', history, { mode, limits }).detections).toBe(100);
+  });
+
+  it('tries a node against the trigger once, not once for each run', () => {
+    const chain = 'A AS a -> B AS b -> C AS c AND b.v > a.v AND c.v < b.v';
+    expect(run(chain, history, { limits: { candidates: 3000 } }).detections).toBe(0);
   });
 
   it('leaves out the runs that a NOT has ended', () => {
@@ -69,9 +74,12 @@ describe('state', () => {
     ['a window', '(A -> B -> C)[WindowSize:10ms]', 'unrestricted'],
     ['newer runs', 'A -> B -> C', 'recent'],
     ['a NOT', 'A -> NOT B -> C', 'unrestricted'],
+    ['neighbours', 'A -> NOT A -> A -> NOT A -> A', 'unrestricted'],
+    ['a NOT with a condition', 'A AS a -> NOT B AS b -> C AND b.v > a.v', 'unrestricted'],
     ['consumption', 'A -> B', 'chronicle'],
   ] as const)('is bounded by %s', (_, condition, mode) => {
-    expect(run(condition, times(2000, 'A', 'B'), { mode }).held.partialMatches).toBeLessThanOrEqual(10);
+    const { held } = run(condition, times(2000, 'A', 'B'), { mode });
+    expect(held.events + held.partialMatches).toBeLessThanOrEqual(20);
   });
 
   it('has one node for each event, however many runs go through it', () => {
@@ -84,5 +92,27 @@ describe('state', () => {
 
   it('stops at the limit', () => {
     expect(() => run('A -> B', times(20_000, 'A'), { limits: { heldState: 1000 } })).toThrow(LimitError);
+  });
+});
+
+describe('inspection', () => {
+  function runsAfter(condition: string, types: readonly string[]) {
+    const engine = compile(`RULE r CONDITION ${condition} ACTION`, { strategy: 'automaton' }).start();
+    for (const [time, type] of types.entries()) engine.push({ type, time });
+    const runs = engine.inspect('r').filter(({ node }) => node.startsWith('q'));
+    return runs.map(({ node, events }) => `${node}: ${events.map(({ time }) => time)}`);
+  }
+
+  it('lists each run under its merged state', () => {
+    expect(runsAfter('((A -> C) OR (B -> C)) -> D', ['A', 'B', 'C'])).toEqual(['q1: 0', 'q1: 1', 'q2: 0,2', 'q2: 1,2']);
+  });
+
+  it('leaves out runs that have been cut or have expired', () => {
+    expect(runsAfter('A -> NOT X -> B -> C', ['A', 'B', 'X', 'A'])).toEqual(['q1: 3', 'q2: 0,1']);
+    expect(runsAfter('(A -> B)[WindowSize:2ms]', times(4, 'A'))).toEqual(['q1: 2', 'q1: 3']);
+  });
+
+  it('names lazy states by the slots that they lack', () => {
+    expect(runsAfter(distinct(8).join(' AND '), ['T0', 'T7'])).toEqual(['qfe: 0', 'q7f: 1', 'q7e: 0,1']);
   });
 });

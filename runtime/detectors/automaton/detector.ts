@@ -5,8 +5,10 @@ import { automatonOf } from '../../../compiler/strategies/automaton.js';
 import type { Key } from '../../../values/key.js';
 import type { Entry, Roles } from '../../engine/entry.js';
 import type { Held, PartialMatch, Step } from '../../engine/runner.js';
+import type { Cutter } from '../../matching/cutter.js';
 import type { Detector, DetectorContext, DetectorKind, DetectorSteps, Expiry } from '../../matching/detector.js';
 import { type Chart, chartOf, type Track } from './chart.js';
+import { cuttersOf } from './cutters.js';
 import { eventsOn, sizeOf } from './graph.js';
 import { listRuns } from './inspection.js';
 import { Pruner } from './pruner.js';
@@ -20,6 +22,7 @@ class AutomatonDetector implements Detector {
   private readonly pruner: Pruner;
   private readonly readers: Readers;
   private readonly runs: Runs;
+  private readonly cutters: readonly Cutter[];
   /** The tracks that keep nodes, in groups that take the same events. */
   private readonly kinds: readonly (readonly number[])[];
   /** All these are by leaf. */
@@ -40,6 +43,7 @@ class AutomatonDetector implements Detector {
       context,
       tracks.map((track) => this.readers.guardOf(track)),
     );
+    this.cutters = cuttersOf(context, this.chart, this.runs);
     const kept = tracks.filter(({ arrival }) => arrival === null);
     const kindOf = ({ slots }: Track): number => alphabet.kindOf(slots[0]);
     this.kinds = Array.from(new Set(kept.map(kindOf)), (kind) =>
@@ -70,8 +74,10 @@ class AutomatonDetector implements Detector {
     return { adding: [...among(this.advances), ...among(this.cuts)], searching: among(this.searches.last) };
   }
 
-  sweep({ ofSlot }: Expiry): void {
+  sweep({ ofSlot, oldestAnchor }: Expiry): void {
+    for (const cutter of this.cutters) cutter.dropCutOff(oldestAnchor);
     this.runs.sweep((graph) => this.pruner.prune(graph, ofSlot));
+    for (const cutter of this.cutters) cutter.dropUnwatched();
   }
 
   held(): Held {
@@ -86,10 +92,8 @@ class AutomatonDetector implements Detector {
 
   /** A label may stand for several leaves, so an event is held for all that it can fill a slot of. */
   retained(keep: (entry: Entry, leaf: number) => void): void {
-    for (const graph of this.runs.graphs.values()) {
-      for (const { entry } of graph.flatMap((list) => list?.nodes.slice(list.head) ?? [])) {
-        for (const leaf of entry.roles.leaves) if (this.advances[leaf]) keep(entry, leaf);
-      }
+    for (const entry of this.runs.entries()) {
+      for (const leaf of entry.roles.leaves) if (this.advances[leaf]) keep(entry, leaf);
     }
   }
 

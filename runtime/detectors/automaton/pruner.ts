@@ -1,5 +1,6 @@
 // Drops the nodes that no match to come can go through.
 import { consumes } from '../../../compiler/analysis/triggers.js';
+import type { Gap } from '../../../compiler/plan.js';
 import type { IsExpired } from '../../matching/buffer.js';
 import type { DetectorContext } from '../../matching/detector.js';
 import type { Chart, Track } from './chart.js';
@@ -11,13 +12,13 @@ export class Pruner {
   /** Under `recent` with nothing but the key to join, a newer node can do all that an older one can. */
   private readonly keepsNewestOnly: boolean;
 
-  constructor({ rule: { plan }, key }: DetectorContext, chart: Chart) {
+  constructor({ rule: { plan }, key, watches }: DetectorContext, chart: Chart) {
     this.tracks = chart.tracks;
     this.consumes = consumes(plan);
     this.keepsNewestOnly =
       plan.mode === 'recent' &&
       !chart.isLazy &&
-      plan.gaps.length === 0 &&
+      watches.every((watch) => watch?.keepsLastOnly && watch.isUnconditional && isClosed(watch.gap)) &&
       plan.checks.every((check) => key.implied.has(check));
   }
 
@@ -80,6 +81,10 @@ export class Pruner {
     }
     return false;
   }
+}
+
+function isClosed({ after, before }: Gap): boolean {
+  return after.length > 0 && before.length > 0;
 }
 
 /** Gives the number of nodes left. Only a run's first node expires: the others go when nothing leads to them. */

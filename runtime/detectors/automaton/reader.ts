@@ -68,7 +68,7 @@ export class Reader {
     slots[route.anchor] = anchor;
     let stop = route.start();
     this.open(stop, this.from, this.to);
-    // A loop, since a run may be longer than the call stack is deep.
+    // A loop, since with a raised limit on rule size a run may be longer than the call stack is deep.
     for (;;) {
       const cursor = this.nearest(stop);
       if (cursor === null) {

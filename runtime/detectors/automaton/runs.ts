@@ -70,6 +70,17 @@ export class Runs {
     return wasOpen;
   }
 
+  /** The event of each node. */
+  entries(): Entry[] {
+    const entries: Entry[] = [];
+    for (const graph of this.graphs.values()) {
+      for (const list of graph) {
+        if (list !== null) for (let i = list.head; i < list.nodes.length; i++) entries.push(list.nodes[i].entry);
+      }
+    }
+    return entries;
+  }
+
   /** `prune` gives the number of nodes that it has left in a graph. */
   sweep(prune: (graph: RunGraph) => number): void {
     // While the same keys keep coming back, their empty graphs cost less than making them anew.

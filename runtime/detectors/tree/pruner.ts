@@ -5,9 +5,9 @@ import { hasOneKey, plainSequenceOf, type Tree } from '../../../compiler/strateg
 import type { Key } from '../../../values/key.js';
 import type { Entry } from '../../engine/entry.js';
 import type { EventBuffer } from '../../matching/buffer.js';
+import { Cutter } from '../../matching/cutter.js';
 import type { DetectorContext, Expiry } from '../../matching/detector.js';
 import { Lane } from '../../matching/lane.js';
-import { Cutter } from './cutter.js';
 
 /** A key with no more events than this on any level costs less to keep than to look at. */
 const SMALL_LANE = 2;

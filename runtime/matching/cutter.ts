@@ -1,15 +1,20 @@
 // Drops the events that a `NOT` has cut off, and the gap's events that no event before it is left to care about.
-import type { Cut } from '../../../compiler/strategies/cuts.js';
-import type { Key } from '../../../values/key.js';
-import type { Entry } from '../../engine/entry.js';
-import type { Scope } from '../../engine/runner.js';
-import type { EventBuffer } from '../../matching/buffer.js';
-import { bySeq } from '../../matching/candidate.js';
-import type { DetectorContext } from '../../matching/detector.js';
-import type { GapWatch } from '../../matching/gaps.js';
-import { Lane } from '../../matching/lane.js';
+import type { Cut } from '../../compiler/strategies/cuts.js';
+import type { Key } from '../../values/key.js';
+import type { Entry } from '../engine/entry.js';
+import type { Scope } from '../engine/runner.js';
+import { bySeq } from './candidate.js';
+import type { DetectorContext } from './detector.js';
+import type { GapWatch } from './gaps.js';
+import { Lane } from './lane.js';
 
 type KeyOf = (entry: Entry) => Key | null;
+
+/** Events that a detector holds for one leaf. */
+export interface HeldEvents {
+  entries(): Iterable<Entry>;
+  keepOnly(keep: (entry: Entry) => boolean): void;
+}
 
 export class Cutter {
   private readonly watch: GapWatch;
@@ -19,7 +24,7 @@ export class Cutter {
   constructor(
     private readonly context: DetectorContext,
     private readonly cut: Cut,
-    private readonly buffersByLeaf: readonly (readonly EventBuffer[])[],
+    private readonly buffersByLeaf: readonly (readonly HeldEvents[])[],
   ) {
     const { rule, key, watches } = context;
     this.watch = watches[cut.gap] as GapWatch;
