@@ -4,7 +4,7 @@ import { type KeyKind, peerStream } from '../workloads/streams.js';
 import { AUTO_AGAINST_BEST, DETECTORS, underEachStrategy } from './strategies.js';
 
 /** The Java drivers and the ceilings know these by name. */
-const RULES = {
+export const RULES = {
   seq3: sequenceRule('5s'),
   absence: 'CONDITION (A AS a -> NOT B)[WindowSize:5s] PARTITION BY key ACTION',
   avg: `CONDITION (A AS a)[WindowSize:60s, StepSize:5s] AND AGGREGATE(a, 'value', {a.key}, AVG) > 60 ACTION`,

@@ -8,6 +8,7 @@ import org.apache.flink.api.common.eventtime.*;
 import org.apache.flink.api.common.functions.*;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.cep.CEP;
+import org.apache.flink.cep.PatternStream;
 import org.apache.flink.cep.pattern.Pattern;
 import org.apache.flink.cep.pattern.conditions.*;
 import org.apache.flink.configuration.Configuration;
@@ -57,25 +58,34 @@ public class FlinkPeer {
         "taskmanager.bind-host", "127.0.0.1",
         "rest.bind-address", "127.0.0.1"));
     var env = StreamExecutionEnvironment.createLocalEnvironment(parallelism, config);
-    DataStream<Event> events = env.fromSequence(0, count - 1).setParallelism(1)
-        .map(new Generator()).setParallelism(1)
-        .assignTimestampsAndWatermarks(WatermarkStrategy
-            .<Event>forGenerator(context -> new EverySecond())
-            .withTimestampAssigner((e, previous) -> e.time)).setParallelism(1);
+    DataStream<Event> events = timed(env.fromSequence(0, count - 1).setParallelism(1)
+        .map(new Generator()).setParallelism(1));
     switch (workload) {
-      case "seq3" -> sequence(events, 5, 50, -1);
-      case "wide" -> sequence(events, 60, 90, 98);
-      case "absence" -> absence(events);
       case "avg" -> average(events);
-      case "rules100" -> { for (int i = 0; i < 100; i++) pair(events, i); }
-      default -> throw new IllegalArgumentException("Unknown workload: " + workload);
+      case "rules100" -> { for (int i = 0; i < 100; i++) countMatches(pair(events, i)); }
+      default -> countMatches(matches(workload, events));
     }
     detections.reset();
     env.execute(workload);
   }
 
-  private static void sequence(DataStream<Event> events, int seconds, int aAbove, int cAbove) {
-    detect(events,
+  static DataStream<Event> timed(DataStream<Event> events) {
+    return events.assignTimestampsAndWatermarks(WatermarkStrategy
+        .<Event>forGenerator(context -> new EverySecond())
+        .withTimestampAssigner((e, previous) -> e.time)).setParallelism(1);
+  }
+
+  static PatternStream<Event> matches(String workload, DataStream<Event> events) {
+    return switch (workload) {
+      case "seq3" -> sequence(events, 5, 50, -1);
+      case "wide" -> sequence(events, 60, 90, 98);
+      case "absence" -> absence(events);
+      default -> throw new IllegalArgumentException("Unknown workload: " + workload);
+    };
+  }
+
+  private static PatternStream<Event> sequence(DataStream<Event> events, int seconds, int aAbove, int cAbove) {
+    return detect(events,
         e -> e.type == 'A' && e.value > aAbove || e.type == 'B' || e.type == 'C' && e.value > cAbove,
         Pattern.<Event>begin("a").where(is('A'))
             .followedByAny("b").where(is('B'))
@@ -83,15 +93,15 @@ public class FlinkPeer {
             .within(Duration.ofSeconds(seconds)));
   }
 
-  private static void absence(DataStream<Event> events) {
-    detect(events, e -> e.type == 'A' || e.type == 'B',
+  private static PatternStream<Event> absence(DataStream<Event> events) {
+    return detect(events, e -> e.type == 'A' || e.type == 'B',
         Pattern.<Event>begin("a").where(is('A'))
             .notFollowedBy("b").where(is('B'))
             .within(Duration.ofSeconds(5)));
   }
 
-  private static void pair(DataStream<Event> events, int value) {
-    detect(events, e -> e.value == value && (e.type == 'A' || e.type == 'B'),
+  private static PatternStream<Event> pair(DataStream<Event> events, int value) {
+    return detect(events, e -> e.value == value && (e.type == 'A' || e.type == 'B'),
         Pattern.<Event>begin("a").where(is('A'))
             .followedByAny("b").where(is('B'))
             .within(Duration.ofSeconds(5)));
@@ -106,10 +116,13 @@ public class FlinkPeer {
   }
 
   /** Conditions on a single event are tested before the shuffle, where dropping it costs least. */
-  private static void detect(
+  private static PatternStream<Event> detect(
       DataStream<Event> events, FilterFunction<Event> relevant, Pattern<Event, Event> pattern) {
-    count(CEP.pattern(events.filter(relevant).setParallelism(1).keyBy(e -> e.key), pattern)
-        .select((Map<String, List<Event>> match) -> true, Types.BOOLEAN));
+    return CEP.pattern(events.filter(relevant).setParallelism(1).keyBy(e -> e.key), pattern);
+  }
+
+  private static void countMatches(PatternStream<Event> matches) {
+    count(matches.select((Map<String, List<Event>> match) -> true, Types.BOOLEAN));
   }
 
   private static <T> void count(DataStream<T> results) {

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import type { Figures } from '../experiment.js';
 import { reportedFigures, runProcess } from '../process.js';
 
-const JVM_OPTIONS = ['-XX:+UseParallelGC', '-Xms3g', '-Xmx3g'];
+export const JVM_OPTIONS = ['-XX:+UseParallelGC', '-Xms3g', '-Xmx3g'];
 
 /** Compiles the driver into `classes`, unless it is there, and runs it. */
 export function runJavaPeer(

@@ -44,7 +44,7 @@ export class OutFolder {
     return this.records(NOTES);
   }
 
-  /** After a job has finished: removes its checkpoints, and the unfinished files that failed tasks left. */
+  /** After a job has finished or stopped: removes its checkpoints, and the unfinished files that failed tasks left. */
   tidy(): void {
     rmSync(join(this.path, CHECKPOINTS), { recursive: true, force: true });
     for (const folder of ['', REJECTED, NOTES]) {

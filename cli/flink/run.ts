@@ -75,7 +75,7 @@ export async function runOnFlink(
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
-  if (ending.how === 'finished') out.tidy();
+  out.tidy();
   const status = await sumUp(loaded, out, { rejects, quiet });
   if (ending.how === 'finished') return status;
   tell(`Stopped. To go on, add --resume ${ending.savepoint}`);

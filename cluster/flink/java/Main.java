@@ -31,10 +31,11 @@ public final class Main {
     report("submitted", job.getJobID().toString());
     var stopRequest = CompletableFuture.runAsync(Main::awaitStopRequest, task -> new Thread(task).start());
     CompletableFuture.anyOf(result, stopRequest).get();
+    String savepoints = config.get(CheckpointingOptions.SAVEPOINT_DIRECTORY);
     // A job that is starting or restarting cannot take a savepoint yet.
     while (!result.isDone()) {
       try {
-        report("stopped", job.stopWithSavepoint(false, null, SavepointFormatType.CANONICAL).get());
+        report("stopped", job.stopWithSavepoint(false, savepoints, SavepointFormatType.CANONICAL).get());
         return;
       } catch (Exception refusal) {
         report("waiting", reasonOf(refusal));
