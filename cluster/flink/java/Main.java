@@ -26,10 +26,11 @@ public final class Main {
   }
 
   private static void run(Configuration config) throws Exception {
+    var stopRequest = new CompletableFuture<Void>();
+    new Thread(() -> listen(stopRequest)).start();
     JobClient job = Job.build(config).executeAsync(config.get(PipelineOptions.NAME));
     var result = job.getJobExecutionResult();
     report("submitted", job.getJobID().toString());
-    var stopRequest = CompletableFuture.runAsync(Main::awaitStopRequest, task -> new Thread(task).start());
     CompletableFuture.anyOf(result, stopRequest).get();
     String savepoints = config.get(CheckpointingOptions.SAVEPOINT_DIRECTORY);
     // A job that is starting or restarting cannot take a savepoint yet.
@@ -46,12 +47,9 @@ public final class Main {
     report("finished", "");
   }
 
-  private static void awaitStopRequest() {
-    try {
-      if (System.in.read() < 0) System.exit(1);
-    } catch (IOException error) {
-      throw new UncheckedIOException(error);
-    }
+  private static void listen(CompletableFuture<Void> stopRequest) {
+    new BufferedReader(new InputStreamReader(System.in)).lines().forEach(line -> stopRequest.complete(null));
+    System.exit(1);
   }
 
   private static String reasonOf(Throwable error) {
