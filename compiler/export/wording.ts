@@ -15,7 +15,7 @@ import type {
   TypeSet,
   Window,
 } from '../plan.js';
-import { gapLabel, slotLabel, typeLabel } from '../strategies/net/labels.js';
+import { gapLabel, slotLabel, sourceLabel, typeLabel } from '../strategies/net/labels.js';
 
 const MOST_LISTED = 6;
 
@@ -55,18 +55,16 @@ export function keyText(plan: RulePlan, terms: readonly Expr[] = []): string {
   return [...plan.partition.map(({ text }) => text), ...terms.map(termText)].join(', ');
 }
 
-/** A pattern without gaps, as it would be written, with each event under its name. */
+/** A pattern without gaps, much as it is written. */
 export function patternText(plan: PatternPlan, pattern: Pattern): string {
   if (pattern.kind === 'gap') return '';
-  if (pattern.kind === 'slot') {
-    const [type, name] = [typeLabel(plan, pattern.slot), slotLabel(plan, pattern.slot)];
-    return name.startsWith(type) ? type : `${type} ${name}`;
-  }
+  if (pattern.kind === 'slot') return sourceLabel(plan, pattern.slot);
+  if (pattern.kind === 'sequence' && pattern.repeat) return `${pattern.operands.length} times ${patternText(plan, pattern.operands[0])}`;
   const operator = { sequence: ' -> ', and: ' AND ', or: ' OR ' }[pattern.kind];
   return `(${pattern.operands.map((operand) => patternText(plan, operand)).join(operator)})`;
 }
 
-/** `no HandbrakeOn` or `at least 3 Fail f`. */
+/** `no HandbrakeOn` or `at least 3 Fail AS f`. */
 export function gapDemand(plan: PatternPlan, gap: Gap): string {
   if (gap.kind === 'not') return `no ${patternText(plan, gap.pattern)}`;
   const amount = gap.atLeast > 0 ? `at least ${gap.atLeast}` : 'any number of';

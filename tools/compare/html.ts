@@ -5,6 +5,7 @@ import type { ModeDifferences } from './differences.js';
 import type { Figures } from './measure.js';
 import { barPlot, type Row, rangePlot } from './plots.js';
 import {
+  caveatsOf,
   detectionsTable,
   detectionsText,
   modeRemarks,
@@ -52,7 +53,7 @@ export function comparisonHtml(report: ComparisonReport): string {
   const body = element('body', {}, [
     element('h1', {}, report.modeDifferences ? 'Strategies and modes compared' : 'Strategies compared'),
     element('p', {}, subjectText(report)),
-    element('p', { class: 'faint' }, METHOD),
+    element('p', { class: 'faint' }, [METHOD, ...caveatsOf(report)].join(' ')),
     ...report.modes.flatMap(strategySection),
     ...(report.modeDifferences ? modeSection(report, report.modeDifferences) : []),
   ]);

@@ -27,6 +27,10 @@ export interface Figures {
 /** A short input is run again and again, until so many milliseconds have passed. */
 const LEAST_MS = { warmUp: 120, speed: 150, latency: 60 };
 
+/** Speed is taken from so many passes at least, unless they need more than `PATIENCE_MS`. */
+const SPEED_PASSES = 5;
+const PATIENCE_MS = 1000;
+
 /** Counting the state costs as much as the state is large, so it is counted less often as it grows. */
 const SAMPLES = { least: 200, most: 20_000, heldPerEvent: 32 };
 
@@ -42,8 +46,9 @@ export function record(workload: Workload, listeners: Pick<StartOptions, 'onReje
 export async function measure(workload: Workload, afterStage: () => Promise<unknown>): Promise<Figures> {
   repeat(LEAST_MS.warmUp, () => timePass(workload));
   await afterStage();
-  const times = repeat(LEAST_MS.speed, () => timePass(workload)).sort((a, b) => a - b);
-  const eventsPerSecond = Math.round((1000 * workload.events.length) / times[times.length >> 1]);
+  // Other work on the machine can only slow a pass, so the fastest is the truest.
+  const fastest = Math.min(...repeat(LEAST_MS.speed, () => timePass(workload), SPEED_PASSES));
+  const eventsPerSecond = Math.round((1000 * workload.events.length) / fastest);
   await afterStage();
   const latencyMicroseconds = latencies(workload);
   await afterStage();
@@ -60,10 +65,10 @@ function feed(engine: Engine, { events, drain }: Workload): void {
   else engine.end();
 }
 
-function repeat<Result>(leastMs: number, pass: () => Result): Result[] {
-  const until = performance.now() + leastMs;
+function repeat<Result>(leastMs: number, pass: () => Result, passes = 1): Result[] {
+  const began = performance.now();
   const results = [pass()];
-  while (performance.now() < until) results.push(pass());
+  while (performance.now() - began < (results.length < passes ? PATIENCE_MS : leastMs)) results.push(pass());
   return results;
 }
 

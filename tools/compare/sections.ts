@@ -15,6 +15,7 @@ export interface Table {
 }
 
 const NONE = '-';
+const FEW_EVENTS = 10_000;
 const MOST_EVENTS = 6;
 const STOPS = { limit: 'hit a limit', timeout: 'too slow', failure: 'failed' } as const;
 
@@ -26,6 +27,13 @@ export function subjectText({ rules, inputs, events }: Subject): string {
   const unnamed = events.measured < events.read ? `, of which ${figure(events.measured)} reach the engine` : '';
   const rejected = events.rejected > 0 ? `; ${figure(events.rejected)} rejected` : '';
   return `${rules} on ${listed(inputs)}: ${counted(events.read, 'event')}${unnamed}${rejected}`;
+}
+
+/** What to bear in mind when reading the figures. */
+export function caveatsOf({ events }: Subject): string[] {
+  if (events.measured >= FEW_EVENTS) return [];
+  if (events.measured === 0) return ['No event reached the engine, so there is nothing to measure.'];
+  return ["On so few events, speed and latency mostly show an engine's start."];
 }
 
 export function verdictText({ agree, strategies }: ModeComparison): string {

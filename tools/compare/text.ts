@@ -3,6 +3,7 @@ import { harmless } from '../../values/display.js';
 import type { ComparisonReport } from './compare.js';
 import type { ModeDifferences } from './differences.js';
 import {
+  caveatsOf,
   detectionsTable,
   detectionsText,
   modeRemarks,
@@ -17,7 +18,7 @@ const MOST_DIFFERENCES = 5;
 
 export function comparisonText(report: ComparisonReport): string {
   const blocks = [
-    [subjectText(report)],
+    [subjectText(report), ...caveatsOf(report)],
     ...report.modes.map((each) => [
       `Mode ${each.mode}: ${verdictText(each)}`,
       ...aligned(strategyTable(each)),

@@ -83,7 +83,7 @@ function phrase(rule: PatternPlan, pattern: Pattern, isNested = false): string {
   if (pattern.kind === 'slot' || pattern.kind === 'gap') return patternText(rule, pattern);
   const operands = pattern.operands.filter((operand) => slotsOf(operand).length > 0);
   if (operands.length === 1) return phrase(rule, operands[0], isNested);
-  if (pattern.kind === 'sequence' && pattern.repeat) return `${operands.length} times ${phrase(rule, operands[0])}`;
+  if (pattern.kind === 'sequence' && pattern.repeat) return patternText(rule, pattern);
   const parts = operands.map((operand) => phrase(rule, operand, true));
   const text = {
     sequence: parts.join(', then '),

@@ -63,7 +63,7 @@ function methodOf(window: Window | null): string {
 
 function silenceStages(plan: SilencePlan): Stage[] {
   return [
-    { id: 'window', title: 'NOT', lines: [`none in a whole ${windowText(plan.window)}`, 'once per silence'] },
+    { id: 'window', title: 'NOT', lines: ['none in a whole window', 'once per silence'] },
     ...checkStages(plan),
   ];
 }

@@ -12,7 +12,7 @@ const BOX = 'shape=box, style="rounded,filled"';
 const NODE_STYLES: Readonly<Record<NodeKind, string>> = {
   leaf: `${BOX}, fillcolor="#dcecf9"`,
   forbidden: `${BOX}, fillcolor="#fce4e2", color="${RED}"`,
-  operator: `${BOX}, fillcolor="#fff3cd"`,
+  operator: `${BOX}, ordering=in, fillcolor="#fff3cd"`,
   step: 'shape=box, fillcolor="#f1f1f1"',
   output: `${BOX}, fillcolor="#d9f0e0"`,
   start: 'shape=circle, margin=0.02, penwidth=2.5',
@@ -33,10 +33,13 @@ const EDGE_STYLES: Readonly<Record<DrawingEdge['kind'], string>> = {
 };
 
 const DEFAULTS = [
-  'graph [fontname=Helvetica, fontsize=12, labelloc=t, labeljust=l, nodesep=0.2, ranksep=0.35, pad=0.15]',
-  'node [fontname=Helvetica, fontsize=11, style=filled, fillcolor=white, color="#555555", margin="0.12,0.06", height=0.4]',
-  'edge [fontname=Helvetica, fontsize=10, color="#555555", arrowsize=0.7]',
+  'graph [fontname=Arial, fontsize=12, labelloc=t, labeljust=l, nodesep=0.2, ranksep=0.35, pad=0.15]',
+  'node [fontname=Arial, fontsize=11, style=filled, fillcolor=white, color="#555555", margin="0.12,0.06", height=0.4]',
+  'edge [fontname=Arial, fontsize=10, color="#555555", arrowsize=0.7]',
 ];
+
+/** Lays out each cluster by itself, and puts them in one column. */
+const STACKED = 'graph [pack=8, packmode="array_il1"]';
 
 const WIDTH = { label: 36, caption: 100 };
 const LONGEST_TEXT = 240;
@@ -44,19 +47,17 @@ const MOST_LINES = 24;
 
 /** With several drawings, each is a cluster whose ids start with `r1-`, `r2-` and so on. */
 export function writeDot(drawings: readonly Drawing[], direction: Direction = 'LR'): string {
-  const body = drawings.length === 1 ? statements(drawings[0], '') : clusters(drawings);
+  const body = drawings.length === 1 ? statements(drawings[0], '') : [STACKED, ...clusters(drawings)];
   return ['digraph {', ...[`rankdir=${direction}`, ...DEFAULTS, ...body].map((line) => `  ${line}`), '}'].join('\n');
 }
 
-/** Graphviz stacks them from the bottom up. */
 function clusters(drawings: readonly Drawing[]): string[] {
   return drawings
-    .map((drawing, index) => {
+    .flatMap((drawing, index) => {
       const body = [`id=r${index + 1}`, 'color="#cccccc"', ...statements(drawing, `r${index + 1}-`)];
       return [`subgraph cluster${index + 1} {`, ...body.map((line) => `  ${line}`), '}'];
     })
-    .reverse()
-    .flat();
+;
 }
 
 function statements({ title, lines, nodes, edges }: Drawing, prefix: string): string[] {

@@ -1,4 +1,5 @@
 // The whole net: the pattern's subnet, then the wait for a deadline, the last `NOT`s, and the selection.
+import { printDuration } from '../../../grammar/print.js';
 import type { CommonKey } from '../../analysis/keys.js';
 import { consumes, isOpenToTheRight, triggersOf } from '../../analysis/triggers.js';
 import { isJoin } from '../../analysis/walk.js';
@@ -42,7 +43,7 @@ function addTriggers(plan: PatternPlan, draft: Draft, matches: Subnet, inhibitor
   if (open.length > 0) {
     const { deadlineEdge: edge, wait } = triggersOf(plan);
     const waiting = draft.place({ kind: 'waiting', label: `${matches.label}, waiting`, edge });
-    const label = wait === null ? 'window ends' : `${wait} ms have passed`;
+    const label = wait === null ? 'window ends' : `after ${printDuration(wait)}`;
     draft.step('immediate', 'wait', [arc('take', matches.place), arc('put', waiting)], branchGuard(true));
     draft.step('deadline', label, [arc('take', waiting), ...inhibitors, arc('put', candidates)]);
   }
