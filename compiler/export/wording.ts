@@ -55,13 +55,19 @@ export function keyText(plan: RulePlan, terms: readonly Expr[] = []): string {
   return [...plan.partition.map(({ text }) => text), ...terms.map(termText)].join(', ');
 }
 
-/** A pattern without gaps, much as it is written. */
+/** A pattern, much as it is written. */
 export function patternText(plan: PatternPlan, pattern: Pattern): string {
-  if (pattern.kind === 'gap') return '';
+  if (pattern.kind === 'gap') return gapText(plan, plan.gaps[pattern.gap]);
   if (pattern.kind === 'slot') return sourceLabel(plan, pattern.slot);
-  if (pattern.kind === 'sequence' && pattern.repeat) return `${pattern.operands.length} times ${patternText(plan, pattern.operands[0])}`;
+  if (pattern.kind === 'sequence' && pattern.repeat)
+    return `${pattern.operands.length} times ${patternText(plan, pattern.operands[0])}`;
   const operator = { sequence: ' -> ', and: ' AND ', or: ' OR ' }[pattern.kind];
   return `(${pattern.operands.map((operand) => patternText(plan, operand)).join(operator)})`;
+}
+
+function gapText(plan: PatternPlan, gap: Gap): string {
+  if (gap.kind === 'collect') return gapDemand(plan, gap);
+  return `NOT ${patternText(plan, gap.pattern)}${gap.wait === null ? '' : ` FOR ${printDuration(gap.wait)}`}`;
 }
 
 /** `no HandbrakeOn` or `at least 3 Fail AS f`. */

@@ -3,7 +3,7 @@ import { commonKey } from '../../analysis/keys.js';
 import type { RulePlan, Strategy } from '../../plan.js';
 import { autoChoice, type Choice } from '../../strategies/choice.js';
 import { keyLabel } from '../../strategies/net/labels.js';
-import { keyText, latestText, windowText } from '../wording.js';
+import { keyText, latestText, patternText, windowText } from '../wording.js';
 import { automatonGraph } from './automaton.js';
 import type { Drawing, Graph } from './drawing.js';
 import { netGraph } from './net.js';
@@ -24,10 +24,11 @@ export function drawingOf(rule: RulePlan, strategy: Choice['strategy'], leafNote
   const structure = rule.kind === 'pattern' || strategy === 'reference' ? STRUCTURES[strategy] : rule.kind;
   const isKeyed = rule.kind === 'pattern' && strategy !== 'reference';
   const key = isKeyed ? keyLabel(rule, commonKey(rule), { isCommon: true, terms: [] }) : keyText(rule);
+  const pattern = rule.kind === 'pattern' ? [patternText(rule, rule.pattern)] : [];
   const facts = [structure, windowText(rule.window), ...(key ? [`for each ${key}`] : [])];
   return {
     title: rule.name,
-    lines: [facts.join(' · '), ...rule.latest.map(latestText)],
+    lines: [...pattern, facts.join(' · '), ...rule.latest.map(latestText)],
     ...graphOf(rule, strategy, leafNotes),
   };
 }

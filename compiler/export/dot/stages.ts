@@ -1,7 +1,7 @@
 // What runs as a row of stages: aggregates, silences, and any rule under `reference`.
 import { isJoin } from '../../analysis/walk.js';
 import type { AggregatePlan, PatternPlan, RulePlan, SilencePlan, Window } from '../../plan.js';
-import { aggregateText, keyText, patternText, sizeText, windowText } from '../wording.js';
+import { aggregateText, keyText, sizeText, windowText } from '../wording.js';
 import { addEnding, conditionLines, type Graph, type Stage } from './drawing.js';
 import { leafNode, placedGapLines, selectionStage } from './parts.js';
 
@@ -37,7 +37,6 @@ function stagesOf(plan: RulePlan, isReference: boolean): Stage[] {
 
 function bruteForceStages(plan: PatternPlan): Stage[] {
   const lines = [
-    patternText(plan, plan.pattern),
     ...conditionLines(plan, plan.checks.filter(isJoin)),
     ...plan.gaps.flatMap((gap) => placedGapLines(plan, gap)),
   ];
@@ -62,10 +61,7 @@ function methodOf(window: Window | null): string {
 }
 
 function silenceStages(plan: SilencePlan): Stage[] {
-  return [
-    { id: 'window', title: 'NOT', lines: ['none in a whole window', 'once per silence'] },
-    ...checkStages(plan),
-  ];
+  return [{ id: 'window', title: 'NOT', lines: ['none in a whole window', 'once per silence'] }, ...checkStages(plan)];
 }
 
 function checkStages(plan: RulePlan): Stage[] {

@@ -38,26 +38,33 @@ const DEFAULTS = [
   'edge [fontname=Arial, fontsize=10, color="#555555", arrowsize=0.7]',
 ];
 
-/** Lays out each cluster by itself, and puts them in one column. */
-const STACKED = 'graph [pack=8, packmode="array_il1"]';
-
 const WIDTH = { label: 36, caption: 100 };
 const LONGEST_TEXT = 240;
 const MOST_LINES = 24;
 
 /** With several drawings, each is a cluster whose ids start with `r1-`, `r2-` and so on. */
 export function writeDot(drawings: readonly Drawing[], direction: Direction = 'LR'): string {
-  const body = drawings.length === 1 ? statements(drawings[0], '') : [STACKED, ...clusters(drawings)];
+  if (drawings.length === 1) return digraph(statements(drawings[0], ''), direction);
+  const clusters = drawings.map((drawing, index) => [
+    `subgraph cluster${index + 1} {`,
+    ...['color="#cccccc"', ...numbered(drawing, index)].map((line) => `  ${line}`),
+    '}',
+  ]);
+  // Graphviz stacks them from the bottom up.
+  return digraph((direction === 'LR' ? clusters.reverse() : clusters).flat(), direction);
+}
+
+/** One of several drawings as a graph of its own, with the ids that it has among them. */
+export function writePart(drawing: Drawing, index: number, direction: Direction): string {
+  return digraph(numbered(drawing, index), direction);
+}
+
+function digraph(body: readonly string[], direction: Direction): string {
   return ['digraph {', ...[`rankdir=${direction}`, ...DEFAULTS, ...body].map((line) => `  ${line}`), '}'].join('\n');
 }
 
-function clusters(drawings: readonly Drawing[]): string[] {
-  return drawings
-    .flatMap((drawing, index) => {
-      const body = [`id=r${index + 1}`, 'color="#cccccc"', ...statements(drawing, `r${index + 1}-`)];
-      return [`subgraph cluster${index + 1} {`, ...body.map((line) => `  ${line}`), '}'];
-    })
-;
+function numbered(drawing: Drawing, index: number): string[] {
+  return [`id=r${index + 1}`, ...statements(drawing, `r${index + 1}-`)];
 }
 
 function statements({ title, lines, nodes, edges }: Drawing, prefix: string): string[] {
@@ -67,7 +74,15 @@ function statements({ title, lines, nodes, edges }: Drawing, prefix: string): st
     const attributes = [EDGE_STYLES[kind], lines.length > 0 && `label=${label('', lines)}`].filter(Boolean).join(', ');
     return `"${prefix}${from}" -> "${prefix}${to}"${attributes && ` [${attributes}]`}`;
   };
-  return [`label=${label(title, lines, WIDTH.caption)}`, ...nodes.map(nodeStatement), ...edges.map(edgeStatement)];
+  // Many crossing edges need a longer way to be told apart.
+  const spacing =
+    edges.length > 1.5 * nodes.length ? [`ranksep=${Math.min(3, 0.35 + edges.length / 50).toFixed(1)}`] : [];
+  return [
+    `label=${label(title, lines, WIDTH.caption)}`,
+    ...spacing,
+    ...nodes.map(nodeStatement),
+    ...edges.map(edgeStatement),
+  ];
 }
 
 function label(title: string, lines: readonly string[], width = WIDTH.label): string {
