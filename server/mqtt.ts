@@ -7,6 +7,7 @@ import { asRefusal, messageOf } from './refusal.js';
 import type { MqttSettings } from './settings.js';
 
 const SOURCE = 'mqtt';
+const NOT_YET = new Error('to be acknowledged once it is stored');
 
 /** Subscribes and publishes on connections of their own, so that pausing the one does not hold up the other. */
 export class Mqtt {
@@ -43,12 +44,7 @@ export class Mqtt {
   subscribe(pipeline: Pipeline): void {
     const client = this.connect(`cepra-${this.folderId}`, false);
     this.subscriber = client;
-    // The acknowledgement is sent, and the next message read, only when `done` is called without an error.
-    client.handleMessage = (packet, done) => {
-      const { stream } = client;
-      const finish = (error?: Error): void => done(client.stream === stream ? error : new Error('reconnected'));
-      this.take(packet, pipeline).then(() => finish(), finish);
-    };
+    client.handleMessage = this.receiver(client, pipeline);
     client.on('packetreceive', (packet) => {
       if (packet.cmd === 'connack') this.hadSession = packet.sessionPresent;
     });
@@ -79,30 +75,51 @@ export class Mqtt {
     return client;
   }
 
-  /** A message that can never be read is acknowledged too, or it would come back for ever. */
-  private async take(packet: IPublishPacket, pipeline: Pipeline): Promise<void> {
+  /**
+   * mqtt.js reads the next message only once it has acknowledged the last, which would cost a flush to disk for each.
+   * Given an error it reads on and acknowledges nothing, so that is done here, in order, as messages are stored.
+   */
+  private receiver(client: MqttClient, pipeline: Pipeline): MqttClient['handleMessage'] {
+    let acknowledged: Promise<void> = Promise.resolve();
+    return (packet, readOn) => {
+      const { stream } = client;
+      const source = this.sourceOf(packet.topic);
+      const room = pipeline.waitForRoom(source);
+      const stored = room.then(() => this.store(packet, source, pipeline));
+      room.then(() => readOn(NOT_YET), ignore);
+      acknowledged = Promise.all([stored, acknowledged]).then(() => {
+        if (packet.messageId !== undefined && stream.writable) stream.write(acknowledgementOf(packet.messageId));
+      });
+      // Only a server that is ending fails to store, and the broker has the message for the next.
+      acknowledged.catch(ignore);
+    };
+  }
+
+  private sourceOf(topic: string): string {
+    return `${SOURCE}:${this.settings.subscribe.find((filter) => matches(filter, topic)) ?? topic}`;
+  }
+
+  /** A message that can never be read counts as stored, or it would come back for ever. */
+  private async store(packet: IPublishPacket, source: string, pipeline: Pipeline): Promise<void> {
     const { topic, payload, messageId, dup, retain } = packet;
-    const { subscribe, publish, format } = this.settings;
+    const { publish, format } = this.settings;
     // Each subscribing brings the retained messages again, which an earlier session has had.
     if (topic === publish || (retain && this.hadSession)) return;
-    const source = `${SOURCE}:${subscribe.find((filter) => matches(filter, topic)) ?? topic}`;
-    // The broker uses its message ids again, so only a message that is marked as a repeat is looked up.
     const digest = createHash('sha256').update(`${topic}\0`).update(payload).digest('base64');
+    // The broker uses its message ids again, so only a message that is marked as a repeat is looked up.
     const key = messageId === undefined ? undefined : `${SOURCE} ${messageId} ${digest}`;
-    try {
-      await pipeline.waitForRoom(source);
-      await pipeline.ingest({
-        source,
-        format,
-        bytes: Buffer.from(payload),
-        type: topic.split('/').at(-1),
-        key,
-        isFirstTry: !dup,
-      });
-    } catch (error) {
+    const message = { source, format, bytes: Buffer.from(payload), type: topic.split('/').at(-1) };
+    await pipeline.ingest({ ...message, key, isFirstTry: !dup }).catch((error) => {
       if (asRefusal(error).isTemporary) throw error;
-    }
+    });
   }
+}
+
+function ignore(): void {}
+
+/** MQTT 3.1.1's PUBACK. */
+function acknowledgementOf(messageId: number): Buffer {
+  return Buffer.of(0x40, 2, messageId >> 8, messageId & 0xff);
 }
 
 function matches(filter: string, topic: string): boolean {

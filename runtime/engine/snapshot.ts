@@ -55,6 +55,7 @@ interface WaitingEvent {
 
 interface RuleState {
   readonly runner: SavedRunner;
+  readonly events: number;
   readonly counts: Omit<RuleCounts, 'vetoes'>;
   readonly latest: readonly (readonly [Key, Entry])[][];
   readonly ordinals: readonly (readonly [Key, number])[];
@@ -92,6 +93,7 @@ function saveRule(rule: RunningRule): RuleSnapshot {
   const { detections, droppedByOnce, withoutGroup } = rule.counts;
   const state: RuleState = {
     runner: rule.runner.save(),
+    events: rule.events,
     counts: { detections, droppedByOnce, withoutGroup, withoutPartition: rule.withoutPartition() },
     latest: rule.latest?.byClause.map((events) => [...events] as [Key, Entry][]) ?? [],
     ordinals: [...(rule.ordinals?.counts ?? [])],
@@ -115,10 +117,7 @@ export class Restoration {
   private readonly stream: StreamState;
   private readonly saved = new Map<RulePlan, RuleSnapshot>();
 
-  constructor(
-    snapshot: Snapshot,
-    private readonly blueprint: Blueprint,
-  ) {
+  constructor(snapshot: Snapshot, blueprint: Blueprint) {
     if (snapshot.format !== 'cepra-snapshot') throw new TypeError('This is not a snapshot that engine.snapshot() made');
     if (snapshot.version !== SNAPSHOT_VERSION) {
       throw new TypeError(`The snapshot has format version ${snapshot.version}, which needs a newer release of Cepra`);
@@ -144,17 +143,7 @@ export class Restoration {
     Object.assign(sequencer, { arrivals, latest, settled, hasBegun });
     book.seq = seq;
     book.clock.now = settled;
-    const idsByName = new Map(this.blueprint.plan.paths.map((path) => [pathName(path), path.id]));
-    for (const { id, types, impliedTypes, time, arrival, isNode, isGraph, values } of waiting) {
-      const places: number[] = [];
-      for (const [place, [name]] of values.entries()) places[idsByName.get(name) ?? -1] = place;
-      const read = values.map(([, value]) => value);
-      sequencer.waiting.push({
-        event: new CopiedEvent(id, withImplied(types, impliedTypes), time, isNode, isGraph, places, read),
-        time,
-        arrival,
-      });
-    }
+    for (const held of waiting) sequencer.waiting.push(restoreWaiting(book, held));
     for (const rule of book.rules) {
       const saved = this.saved.get(rule.plan);
       if (saved) restoreRule(rule, saved, hasBegun);
@@ -163,10 +152,27 @@ export class Restoration {
   }
 }
 
+/** It has only what the earlier rules read. Taking the rest for null would give wrong detections. */
+function restoreWaiting(book: Rulebook, saved: WaitingEvent): Waiting {
+  const { id, time, arrival, isNode, isGraph } = saved;
+  const types = withImplied(saved.types, saved.impliedTypes);
+  const byName = new Map(saved.values);
+  const places: number[] = [];
+  const values = book.kinds.source(types).paths.map((path, place) => {
+    places[path.id] = place;
+    const value = byName.get(pathName(path));
+    if (value !== undefined) return value;
+    const remedy = 'Restore the earlier rules, let it through with advanceTo, and take a new snapshot';
+    throw new RangeError(`The rules now read ${path.text}, but maxDelay holds an event without it. ${remedy}`);
+  });
+  return { event: new CopiedEvent(id, types, time, isNode, isGraph, places, values), time, arrival };
+}
+
 function restoreRule(rule: RunningRule, { columns, state }: RuleSnapshot, hasBegun: boolean): void {
   const decoder = new Decoder(rule.code.emitter.layout, columns, rule.noRoles);
-  const { runner, counts, latest, ordinals, pauses, repeats } = decoder.decode<RuleState>(state);
+  const { runner, events: received, counts, latest, ordinals, pauses, repeats } = decoder.decode<RuleState>(state);
   Object.assign(rule.counts, counts);
+  rule.events = received;
   for (const [clause, events] of latest.entries()) {
     for (const [key, entry] of events) rule.latest?.set(clause, key, entry);
   }

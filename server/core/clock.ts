@@ -1,5 +1,4 @@
 // Decides how far event time has got. docs/serve.md states the rule.
-import { DAY_MS } from '../../values/time.js';
 import { BEFORE_ALL, type ClockState, type Source } from './entries.js';
 
 export const CLOCKS = ['live', 'events'] as const;
@@ -15,8 +14,6 @@ export interface ClockSettings {
 const JITTER = 1000;
 /** If the clock is not asked for this long, the server was down, suspended or too busy to listen. */
 const LONGEST_PAUSE = 2000;
-/** With no event before it, a recorded stream may begin this far past the machine's clock. */
-const FURTHEST_START = 365 * DAY_MS;
 
 export class Clock {
   private at = 0;
@@ -26,9 +23,8 @@ export class Clock {
   constructor(private readonly settings: ClockSettings) {}
 
   /** The time to compare an event with, to tell whether it is far in the future. */
-  get latest(): number {
-    if (this.settings.kind === 'live') return this.at;
-    return this.front()?.newest ?? this.at + FURTHEST_START;
+  get latest(): number | null {
+    return this.settings.kind === 'live' ? this.at : (this.front()?.newest ?? null);
   }
 
   /** On a live clock, later events wait for their time and move nothing. */

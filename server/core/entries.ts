@@ -25,9 +25,9 @@ export interface Batch {
   /** For rows that have none. */
   readonly type?: string;
   readonly text: string;
-  /** The machine's time when it came, and the stream's: an event far ahead of both is rejected. */
+  /** The machine's time when it came, and the stream's if it has one: an event far ahead of both is rejected. */
   readonly at: number;
-  readonly latest: number;
+  readonly latest: number | null;
   /** Set if there was no room to hold events for the machine's clock: later ones are rejected. */
   readonly notAfter?: number;
 }

@@ -15,7 +15,7 @@ import type { State } from './state.js';
 import type { Tally } from './tally.js';
 
 const REJECTIONS_SHOWN = 100;
-const PAUSE = 50;
+const PAUSE = 10;
 /** While something is pending, the time spent waiting for it is stored this often, to count after a crash. */
 const HEARTBEAT = 10_000;
 

@@ -11,7 +11,7 @@ interface Waiting {
 }
 
 /** What a batch takes in memory however short its text is. */
-const BATCH_OVERHEAD = 256;
+const BATCH_OVERHEAD = 4096;
 
 function byNextEvent(a: Waiting, b: Waiting): number {
   return a.events[a.next].time - b.events[b.next].time || a.batch.number - b.batch.number;

@@ -16,7 +16,10 @@ import { sessionFor } from './sockets.js';
 
 const HEADERS = new Map([
   ['cache-control', 'no-store'],
-  ['content-security-policy', "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"],
+  [
+    'content-security-policy',
+    "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  ],
   ['cross-origin-resource-policy', 'same-origin'],
   ['x-content-type-options', 'nosniff'],
 ]);

@@ -60,9 +60,9 @@ function drawFigures(samples) {
   const causes = Object.entries(now.rejected).map(([cause, total]) => `${count(total)} ${cause}`);
   const held = ({ rules }) => sum(rules.map((rule) => rule.held));
   const figures = [
-    ['Events per second', rates(samples, (one) => one.accepted), `${count(now.accepted)} since the start`],
-    ['Detections per second', rates(samples, (one) => one.detections), `${count(now.detections)} in all`],
-    ['Rejections per second', rates(samples, (one) => sum(Object.values(one.rejected))), causes.join(', ') || 'none'],
+    ['Events/s', rates(samples, (one) => one.accepted), `${count(now.accepted)} since the start`],
+    ['Detections/s', rates(samples, (one) => one.detections), `${count(now.detections)} in all`],
+    ['Rejections/s', rates(samples, (one) => sum(Object.values(one.rejected))), causes.join(', ') || 'none'],
     ['State in rules', samples.map(held), `${count(now.held)} events wait for the clock`],
   ];
   byId('figures').replaceChildren(
@@ -131,7 +131,10 @@ function drawDetections(text) {
     [
       'Events',
       'text',
-      ({ events = [], window }) => (window ? `since ${instant(window.start)}` : clipped(events.join(', '))),
+      ({ events = [], window }) =>
+        window
+          ? `window of ${duration(Date.parse(window.end) - Date.parse(window.start))}`
+          : clipped(events.join(', ')),
     ],
     ['Actions', 'text', ({ actions }) => actions.map(actionText).join('\n')],
   ]);
