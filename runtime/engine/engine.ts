@@ -167,8 +167,12 @@ export class Engine {
   private pushLessUsual(event: PlainEvent, kind: Kind | null, time: number): void {
     const { sequencer } = this;
     const id = event.id === undefined || event.id === null ? sequencer.arrivals + 1 : givenId(event.id);
-    if (kind === null || id === null || Number.isNaN(time)) this.refuse(event);
-    else if (sequencer.admits(time)) sequencer.pass(kind, event, id, Math.floor(time));
+    if (kind === null || id === null || Number.isNaN(time)) {
+      this.refuse(event);
+      return;
+    }
+    sequencer.expect(time);
+    if (sequencer.admits(time)) sequencer.pass(kind, event, id, Math.floor(time));
     else if (time >= sequencer.horizon) sequencer.hold(kind.copier.copy(event, id, kind.types, time));
     else this.reject(lateness(event, time, sequencer.horizon));
   }

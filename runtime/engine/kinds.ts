@@ -1,7 +1,7 @@
 // Events of the same types and origin are of one kind, for which dispatch is worked out once.
 import type { Needs } from '../../compiler/analysis/needs.js';
 import type { Action } from '../../compiler/plan.js';
-import type { Path } from '../../values/name.js';
+import { type Path, termOf } from '../../values/name.js';
 import type { EventTypes, PlainEvent } from '../event.js';
 import type { KeyTyping } from '../knowledge/key-typing.js';
 import type { KnowledgeSource } from '../knowledge/source.js';
@@ -9,6 +9,7 @@ import { Access, type Origin } from './access.js';
 import { MadeType } from './made.js';
 import { Copier, typesOf } from './plain.js';
 import type { Route } from './route.js';
+import type { SeenTypes } from './seen-types.js';
 
 /** Past this many kinds the table starts afresh, so that a stream of ever new types cannot fill the memory. */
 const MAX_KINDS = 100_000;
@@ -52,6 +53,7 @@ export class KindTable {
   constructor(
     readonly needs: Needs,
     readonly knowledge: KnowledgeSource | null,
+    private readonly seenTypes: SeenTypes,
     readonly routeFor: (access: Access) => Route,
   ) {
     this.hasDomains = knowledge !== null && !knowledge.schema.domains.isEmpty;
@@ -112,7 +114,18 @@ export class KindTable {
     return kind;
   }
 
+  /** Makes dispatch and generated code for the types that the rules name, so that their first events need not wait. */
+  prepare(): void {
+    for (const name of this.needs.types) this.known('plain', [name.bare ?? termOf(name)]).route.prepare();
+  }
+
   private named(origin: Origin, types: EventTypes): Kind {
+    const kind = this.known(origin, types);
+    this.seenTypes.add(kind.access);
+    return kind;
+  }
+
+  private known(origin: Origin, types: EventTypes): Kind {
     const name = JSON.stringify([origin, types, types.implied]);
     let kind = this.byName.get(name);
     if (kind) return kind;

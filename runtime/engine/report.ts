@@ -83,7 +83,7 @@ function falsePart(plan: RulePlan, { part }: Check, forWhat: string): Obstacle {
 function leafObstacle(rule: RunningRule, index: number, withoutPartition: number): Obstacle | null {
   const { plan } = rule;
   const leaf = plan.leaves[index];
-  if (!rule.typesSeen[index])
+  if (!rule.hasSeen(index))
     return { cause: 'type', message: `no event had the type ${typesText(leaf)}`, span: leaf.span };
   const feeder = rule.feederOf(index);
   const ran = orderedFilter(feeder.owner.plan.leaves[feeder.leaf]);

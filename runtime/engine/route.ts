@@ -71,6 +71,10 @@ export class Route {
     return this.subscribers.length === 0;
   }
 
+  prepare(): void {
+    for (const subscriber of this.subscribers) subscriber.intake ??= this.intakeOf(subscriber);
+  }
+
   deliver(data: object, id: EventId, time: number, seq: number): void {
     const { subscribers } = this;
     if (this.gates.length > 0) this.deliverThroughGates(data, id, time, seq);

@@ -16,6 +16,7 @@ import type { Host } from './host.js';
 import { LatestEvents, Ordinals } from './keyed.js';
 import { ruleCodeFor } from './rule-code.js';
 import type { RuleCode, RuleContext, RuleCounts, Runner, Scope, Shared } from './runner.js';
+import type { SeenTypes } from './seen-types.js';
 import { likenessOf, type SharedStates, type Use } from './sharing.js';
 
 export type Intake = (data: object, id: EventId, time: number, seq: number) => void;
@@ -27,6 +28,7 @@ export interface Surroundings {
   readonly limits: Limits;
   readonly cache: CodeCache;
   readonly clock: { readonly now: number };
+  readonly seenTypes: SeenTypes;
   readonly alarms: Alarms<RunningRule>;
   readonly sharedStates: SharedStates<RunningRule>;
   /** A state smaller than this is not worth sweeping. */
@@ -61,8 +63,6 @@ export class RunningRule implements RuleContext {
   readonly phase: number;
   alarm = Number.POSITIVE_INFINITY;
   readonly noRoles = new Roles([]);
-  /** By leaf: whether an event of its type has come. */
-  readonly typesSeen: boolean[];
   /** Events without a partition that dispatch has counted for many rules at once. */
   readonly tallies: { withoutPartition: number }[] = [];
   /** Its place in rule order. */
@@ -88,7 +88,6 @@ export class RunningRule implements RuleContext {
     this.counts = { detections: 0, droppedByOnce: 0, withoutPartition: 0, withoutGroup: 0, vetoes };
     this.clock = world.clock;
     this.fullBudget = Math.min(world.limits.candidates, Number.MAX_SAFE_INTEGER);
-    this.typesSeen = plan.leaves.map(() => false);
     this.code = ruleCodeFor(plan, world.host, world.knowledge, world.cache);
     this.firing = new Firing(this, world, holdKeys);
     this.latest = plan.latest.length > 0 ? new LatestEvents(plan.latest.length, holdKeys) : null;
@@ -151,13 +150,16 @@ export class RunningRule implements RuleContext {
     return isOwn ? { owner: this, leaf } : (uses[0].users[0] ?? { owner: this, leaf });
   }
 
+  /** Whether an event of the leaf's type has come. */
+  hasSeen(leaf: number): boolean {
+    return this.world.seenTypes.has(this.plan.leaves[leaf].types);
+  }
+
   /** The leaves that it needs events of this kind for. */
   leavesFor(access: EventAccess): number[] {
-    return this.plan.leaves.flatMap(({ types }, leaf) => {
-      if (!access.is(types)) return [];
-      this.typesSeen[leaf] = true;
-      return this.feederOf(leaf).owner === this ? [leaf] : [];
-    });
+    return this.plan.leaves.flatMap(({ types }, leaf) =>
+      access.is(types) && this.feederOf(leaf).owner === this ? [leaf] : [],
+    );
   }
 
   intakeFor(access: EventAccess, leaves: readonly number[], counts: object = this.counts): Intake {

@@ -21,6 +21,7 @@ import { Queue } from './queue.js';
 import { Route } from './route.js';
 import { RunningRule, type Surroundings } from './rule.js';
 import type { RuleContext, Runner } from './runner.js';
+import { SeenTypes } from './seen-types.js';
 import { SharedStates } from './sharing.js';
 
 /** A compiled program, as an engine needs it. */
@@ -41,6 +42,8 @@ export interface Blueprint {
 /** All rules together may keep this much that is of no use, to sweep less often; each may keep the least. */
 const SLACK = { total: 8192, least: 64 };
 const EVENTS_BETWEEN_MEMORY_CHECKS = 1 << 14;
+/** With fewer, generating their code as events come delays no event noticeably. */
+const MANY_RULES = 50;
 /** A rule that holds less than this is not what fills the memory. */
 const SMALLEST_CULPRIT = 10_000;
 
@@ -55,6 +58,7 @@ export class Rulebook implements Surroundings {
   /** In rule order. */
   readonly rules: RunningRule[];
   kinds: KindTable;
+  readonly seenTypes: SeenTypes;
   readonly alarms = new Alarms<RunningRule>();
   /** The place in the stream of the next event, made or not. */
   seq = 0;
@@ -74,12 +78,14 @@ export class Rulebook implements Surroundings {
     this.host = new Host(source, plan, functions, options);
     this.knowledge = options.knowledge ?? null;
     this.limits = blueprint.limits;
+    this.seenTypes = new SeenTypes(blueprint.needs.types);
     this.smallestSweep = Math.max(SLACK.least, Math.floor(SLACK.total / plan.rules.length));
     for (const lookup of plan.lookups) this.knowledge?.queryFor(lookup, plan.prefixes);
     this.rules = this.inRuleOrder().map((rule) => new RunningRule(rule, sinceOf(rule), this));
     this.rulesByPlan = new Map(this.rules.map((rule) => [rule.plan, rule]));
     this.kinds = this.newKinds();
     this.rewire(this.rules.map((rule) => rule.plan));
+    if (this.rules.length >= MANY_RULES) this.kinds.prepare();
   }
 
   isBehindSchema(): boolean {
@@ -205,7 +211,7 @@ export class Rulebook implements Surroundings {
   }
 
   private newKinds(): KindTable {
-    return new KindTable(this.blueprint.needs, this.knowledge, (access) => this.routeFor(access));
+    return new KindTable(this.blueprint.needs, this.knowledge, this.seenTypes, (access) => this.routeFor(access));
   }
 
   private routeFor(access: Access): Route {

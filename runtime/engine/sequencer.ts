@@ -35,6 +35,11 @@ export class Sequencer {
     return time >= this.settled && this.hasBegun && this.maxDelay === 0 && !this.isBusy && this.waiting.length === 0;
   }
 
+  /** With no `maxDelay`, the first event starts the stream and need not wait either. */
+  expect(time: number): void {
+    if (!this.hasBegun && this.maxDelay === 0) this.begin(Math.floor(time));
+  }
+
   pass(kind: Kind, data: object, id: EventId, time: number): void {
     const { book } = this;
     this.arrivals++;
