@@ -21,4 +21,5 @@ export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   },
   export: { summary: "Write rules in another tool's language", load: () => import('./commands/export.js') },
   format: { summary: 'Lay out rules in the standard way', load: () => import('./commands/format.js') },
+  lsp: { summary: 'Serve an editor with errors, completion and more', load: () => import('./commands/lsp.js') },
 };

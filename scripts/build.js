@@ -30,5 +30,6 @@ await build({
   logLevel: 'warning',
 });
 cpSync('server/public', 'dist/public', { recursive: true });
+cpSync('editor/vscode', 'dist/vscode', { recursive: true });
 chmodSync('dist/cli.js', 0o755);
 cpSync('cluster/flink/java', 'dist/flink-adapter', { recursive: true });

@@ -20,6 +20,7 @@ export interface DocumentOptions extends CompileOptions {
 export class RuleDocument {
   private readonly outline: Outline;
   private readonly glossary: Glossary;
+  private found: Diagnostic[] | undefined;
 
   constructor(
     readonly source: string,
@@ -31,7 +32,8 @@ export class RuleDocument {
 
   /** Errors and warnings. Those with a `fix` have a quick fix. */
   diagnostics(): Diagnostic[] {
-    return diagnose(this.outline, this.glossary, this.options);
+    this.found ??= diagnose(this.outline, this.glossary, this.options);
+    return this.found;
   }
 
   /** Everything but white space, in order. */

@@ -76,7 +76,7 @@ const NAME_KINDS = ['name', 'property', 'function', 'iri'];
 const BRACKETS_KEPT = 256;
 
 export function wordsOf(allTokens: readonly Token[]): Word[] {
-  const tokens = allTokens.filter(({ kind }) => kind !== 'comment');
+  const tokens = allTokens.filter(({ kind }) => kind !== 'comment').map(withKeywordsRestored);
   const words: Word[] = [];
   for (const [index, token] of tokens.entries()) {
     const previous = words.at(-1);
@@ -96,6 +96,13 @@ export function wordsOf(allTokens: readonly Token[]): Word[] {
     });
   }
   return words;
+}
+
+/** The parser takes whatever follows `e.` for a property, even the `RULE` that stands two lines further down. */
+function withKeywordsRestored(token: Token, index: number, tokens: readonly Token[]): Token {
+  const before: Token | undefined = tokens[index - 1];
+  const isDetached = before?.text === '.' && before.span.end < token.span.start;
+  return isDetached && Object.hasOwn(OPENED_ZONES, token.text) ? { ...token, kind: 'keyword' } : token;
 }
 
 /** The role of a name that follows the word. */

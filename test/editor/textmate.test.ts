@@ -1,0 +1,52 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import oniguruma from 'vscode-oniguruma';
+import textmate from 'vscode-textmate';
+import { MODES } from '../../compiler/plan.js';
+import { KEYWORDS } from '../../grammar/tokens.js';
+import { TIME_UNITS } from '../../grammar/units.js';
+
+// The grammar is found as VS Code finds it, in the extension that the package ships.
+const [{ path, scopeName }] = JSON.parse(readFileSync('dist/vscode/package.json', 'utf8')).contributes.grammars;
+await oniguruma.loadWASM(readFileSync('node_modules/vscode-oniguruma/release/onig.wasm'));
+const grammar = await new textmate.Registry({
+  onigLib: Promise.resolve(oniguruma),
+  loadGrammar: async () => textmate.parseRawGrammar(readFileSync(`dist/vscode/${path}`, 'utf8'), path),
+}).loadGrammar(scopeName);
+
+/** The innermost scope at the `|`. */
+function scopeAt(marked: string) {
+  let state = textmate.INITIAL;
+  for (const line of marked.split('\n')) {
+    const { tokens, ruleStack } = grammar.tokenizeLine(line.replace('|', ''), state);
+    if (line.includes('|')) return tokens.find(({ endIndex }) => endIndex > line.indexOf('|')).scopes.at(-1);
+    state = ruleStack;
+  }
+}
+
+test.each([
+  ['rule |Überhitzung', 'entity.name.function'],
+  ['CONDITION |Stopped', 'entity.name.type'],
+  ['CONDITION A |→ B', 'keyword.operator'],
+  ['CONDITION A AS |latest', 'variable.other'],
+  ['AND e.|mode', 'variable.other.property'],
+  ['AND |ABS(e.x)', 'support.function'],
+  ['AND |lookup(weight, e.car)', 'support.function'],
+  ['AND e.x = "a \\" |# b"', 'string.quoted.double'],
+  ['AND e.x<1 // |note', 'comment.line'],
+  ['PREFIX car: <http://example.org/car|#>', 'entity.name.type.iri'],
+  ['[WindowSize:|15min]', 'constant.numeric'],
+  ['LOOKUP w(?c) {\n SELECT ?w { ?c <urn:w> ?w }\n |LIMIT 1 }', 'keyword.other.sparql'],
+  ['LOOKUP w(?c) { SELECT ?w { ?c <urn:w> ?w } }\n|PREFIX', 'keyword.control'],
+  ['LOOKUP w(?c) { SELECT ?w {\n|RULE R', 'keyword.control'],
+  ['AND e.x = "open\n|ACTION', 'keyword.control'],
+])('%j is %s', (marked, scope) => expect(scopeAt(marked)).toBe(`${scope}.cepra`));
+
+test("it has the language's keywords, modes and units", () => {
+  const after = { LOOKUP: ' name(', WindowSize: ':', StepSize: ':' };
+  for (const { name } of KEYWORDS) expect(scopeAt(`|${name}${after[name] ?? ''}`), name).toMatch(/^keyword/);
+  for (const mode of MODES) expect(scopeAt(`MODE |${mode}`)).toBe('constant.language.mode.cepra');
+  for (const unit of TIME_UNITS.flatMap(({ spellings }) => spellings)) {
+    expect(scopeAt(`5 |${unit}`)).toBe('keyword.other.unit.cepra');
+  }
+});
