@@ -83,7 +83,8 @@ do not compile; 3 some input was rejected.`,
 });
 
 function checkRereadable(file: string): void {
-  if (file !== '-' && !statSync(file, { throwIfNoEntry: false })?.isFIFO()) return;
+  const isDescriptor = /^(-$|\/dev\/(stdin$|fd\/))/.test(file);
+  if (!isDescriptor && !statSync(file, { throwIfNoEntry: false })?.isFIFO()) return;
   throw new UsageError(`each strategy reads the files anew, but ${file} can be read only once. Save it to a file`);
 }
 

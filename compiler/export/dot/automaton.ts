@@ -82,8 +82,8 @@ function addCuts({ nodes, edges }: Graph, plan: PatternPlan, states: readonly St
       const gap = plan.gaps[index];
       return [leafNode(plan, plan.slots[gap.slots[0]].leaf).title, ...gapLines(plan, gap).slice(1)];
     });
-    nodes.push({ id: `${id}-cut`, kind: 'forbidden', title: 'runs end', lines: [] });
-    edges.push(edge(id, `${id}-cut`, [...new Set(lines)], 'inhibitor'));
+    nodes.push({ id: `${id}_cut`, kind: 'forbidden', title: 'runs end', lines: [] });
+    edges.push(edge(id, `${id}_cut`, [...new Set(lines)], 'inhibitor'));
   }
 }
 

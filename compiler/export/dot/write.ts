@@ -42,7 +42,7 @@ const WIDTH = { label: 36, caption: 100 };
 const LONGEST_TEXT = 240;
 const MOST_LINES = 24;
 
-/** With several drawings, each is a cluster whose ids start with `r1-`, `r2-` and so on. */
+/** With several drawings, each is a cluster whose ids start with `r1_`, `r2_` and so on. */
 export function writeDot(drawings: readonly Drawing[], direction: Direction = 'LR'): string {
   if (drawings.length === 1) return digraph(statements(drawings[0], ''), direction);
   const clusters = drawings.map((drawing, index) => [
@@ -64,7 +64,7 @@ function digraph(body: readonly string[], direction: Direction): string {
 }
 
 function numbered(drawing: Drawing, index: number): string[] {
-  return [`id=r${index + 1}`, ...statements(drawing, `r${index + 1}-`)];
+  return [`id=r${index + 1}`, ...statements(drawing, `r${index + 1}_`)];
 }
 
 function statements({ title, lines, nodes, edges }: Drawing, prefix: string): string[] {
