@@ -33,7 +33,8 @@ export interface Settings {
 export class Program {
   /** What the rules read of their input. */
   readonly needs: Needs;
-  private readonly blueprint: Blueprint;
+  /** @internal */
+  readonly blueprint: Blueprint;
   private readonly choices = new Map<RulePlan, Choice['strategy']>();
 
   /** @internal */

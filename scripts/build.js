@@ -7,6 +7,7 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const entryPoints = {
   index: 'index.ts',
   cli: 'cli/main.ts',
+  why: 'tools/why/index.ts',
   testing: 'tools/testing/index.ts',
   'flink-worker': 'cli/flink/worker/main.ts',
   'block-worker': 'cli/input/parallel/worker.ts',

@@ -111,7 +111,8 @@ export class RuleEmitter {
     );
   }
 
-  private overScope(unit: Unit, timing: Timing): ExpressionEmitter {
+  /** Emits expressions that read the variables `scope`, `slots` and `self`. */
+  overScope(unit: Unit, timing: Timing): ExpressionEmitter {
     const { plan } = this;
     return this.overEntries(unit, timing, (ref) => {
       if (ref.of !== 'alias') return ref.of === 'slot' ? js`slots[${ref.slot}]` : js`self`;

@@ -40,7 +40,7 @@ export interface Surroundings {
   make(action: Action, values: readonly Value[], detection: Detection, index: number): void;
 }
 
-const STOPPED: Runner = {
+export const IDLE_RUNNER: Runner = {
   phase: 1,
   accept: () => {},
   wake: () => {},
@@ -192,7 +192,7 @@ export class RunningRule implements RuleContext {
   /** Lets go of all that it holds, so that the other rules have the memory. */
   stop(failure: LimitError): void {
     this.failure = failure;
-    this.runner = STOPPED;
+    this.runner = IDLE_RUNNER;
     for (const use of this.uses.splice(0)) use.leave();
     for (const map of this.keyedMaps()) map?.clear();
   }

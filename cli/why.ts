@@ -1,0 +1,60 @@
+// `cepra explain --why`: replays the inputs for one rule.
+import { isatty } from 'node:tty';
+import type { InputRejection } from '../formats/reader.js';
+import { DEFAULT_LIMIT, Inquiry } from '../tools/why/inquiry.js';
+import { renderExplanation } from '../tools/why/render.js';
+import { EXIT, UsageError } from './errors.js';
+import { Inputs } from './input/inputs.js';
+import { INPUT_OPTIONS } from './input/options.js';
+import { intakeOptions, pushAll } from './input/push.js';
+import { flag, integer, type OptionValues, text, unknownChoice } from './options.js';
+import { type LoadedProgram, rendered } from './program.js';
+import { RejectionTally } from './run/rejections.js';
+import { print, tell } from './terminal.js';
+
+// In this command `--format` is the output's.
+const { format: inputFormat, ...otherInputOptions } = INPUT_OPTIONS;
+
+export const WHY_OPTIONS = {
+  why: text('RULE', 'Replay the inputs, and show why this rule fired and where it nearly did'),
+  event: text('ID', 'With --why: ask about this event or detection only'),
+  limit: integer(`With --why: how many detections and misses to show (default ${DEFAULT_LIMIT})`),
+  drain: flag('With --why: after the last event, run the clock on until nothing is waiting'),
+  'input-format': inputFormat,
+  ...otherInputOptions,
+};
+
+/** Gives the exit status. */
+export async function explainWhy(
+  loaded: LoadedProgram,
+  rule: string,
+  operands: readonly string[],
+  values: OptionValues<typeof WHY_OPTIONS> & { readonly format?: string },
+): Promise<number> {
+  const { event, limit, drain, format = 'text' } = values;
+  if (format !== 'text' && format !== 'json') throw new UsageError(`--why writes text or json, not ${format}`);
+  const names = loaded.program.plan.rules.map(({ name }) => name);
+  if (!names.includes(rule)) throw unknownChoice('why', rule, names);
+  const inputs = new Inputs(operands, { ...values, format: values['input-format'] }, loaded.rules);
+  const rejections = new RejectionTally();
+  const reject = (rejection: InputRejection): void => {
+    const example = rejections.add(rejection);
+    if (example !== undefined) tell(example);
+  };
+  const inquiry = new Inquiry(loaded.program, {
+    ...loaded.startOptions,
+    ...intakeOptions(inputs, reject),
+    onWarning: (warning) => tell(`${rendered(loaded, [warning])}\n`),
+    rule,
+    event,
+    limit,
+    drain,
+  });
+  if (operands.length === 0 && isatty(0)) throw new UsageError('--why needs the events: name a file, or pipe them in');
+  await pushAll(inputs, inquiry.engine, reject);
+  const explanation = inquiry.explain(inputs.vocabulary);
+  print(format === 'json' ? JSON.stringify(explanation, null, 2) : renderExplanation(explanation));
+  if (rejections.total === 0) return EXIT.done;
+  tell(`Rejected: ${rejections}`);
+  return EXIT.rejected;
+}

@@ -1,0 +1,76 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { compile } from '../../index.js';
+import { replay, scenarios } from '../../tools/testing/index.js';
+import { renderExplanation, why } from '../../tools/why/index.js';
+import { anyStrategy, check } from '../properties/support.js';
+
+const RUNS = Number(process.env.WHY_RUNS ?? 60);
+const ids = (events) => events.map(({ id }) => id);
+
+/** Checks one answer against what the reference detects. */
+function verify(answer, plan, scenario, detections) {
+  const own = detections.filter(({ rule }) => rule === plan.name);
+  const byId = new Map(own.map((detection) => [detection.id, detection]));
+  expect(answer.fired).toBe(own.length);
+  expect(JSON.parse(JSON.stringify(answer))).toEqual(answer);
+  expect(renderExplanation(answer)).not.toMatch(/undefined|NaN|\[object/);
+  for (const hit of answer.hits) {
+    expect(hit.detection).toEqual(byId.get(hit.detection.id));
+    expect(hit.conditions.filter(({ holds }) => !holds)).toEqual([]);
+    expect(hit.window).toEqual(hit.detection.window);
+    if (plan.kind === 'pattern') expect(hit.detection.events).toEqual(expect.arrayContaining(ids(hit.events)));
+  }
+  for (const miss of answer.misses) {
+    expect(miss.causes).not.toEqual([]);
+    if (plan.kind === 'silence' && miss.window && miss.causes[0].kind !== 'once') {
+      expect(own.map(({ window }) => window)).not.toContainEqual(miss.window);
+    }
+    for (const cause of miss.causes) {
+      // This one means that the explanation found a match which the engine did not.
+      expect(cause.kind).not.toBe('unstable');
+      if (cause.kind === 'condition') expect(cause.condition.holds).toBe(false);
+      if (cause.kind === 'pending' && cause.until) expect(scenario.drain).toBe(false);
+      if (cause.detection) expect(byId.has(cause.detection)).toBe(true);
+      if (cause.kind === 'consumed' && cause.detection) expect(byId.get(cause.detection).events).toContain(cause.event);
+    }
+  }
+  return own;
+}
+
+test('explanations never contradict the engine, and every event gets one', { timeout: 600_000 }, () => {
+  const property = fc.property(scenarios(), anyStrategy, (scenario, strategy) => {
+    const { rules, events, mode, drain } = scenario;
+    const program = compile(rules, { mode, strategy });
+    const detections = replay(scenario, { strategy: 'reference' });
+    for (const plan of program.plan.rules) {
+      const ask = (event?: string) => why(program, events, { rule: plan.name, event, drain, limit: 50 });
+      const whole = ask();
+      const own = verify(whole, plan, scenario, detections);
+      expect(whole.hits.map(({ detection }) => detection)).toEqual(own.slice(0, 50));
+      for (const { id } of events.filter((_, at) => at % 3 === 1)) {
+        const answer = ask(id);
+        verify(answer, plan, scenario, detections);
+        if (plan.kind === 'pattern')
+          expect(answer.concerned).toBe(own.filter(({ events }) => events.includes(id)).length);
+        expect(answer.hits.length + answer.misses.length + answer.causes.length).toBeGreaterThan(0);
+      }
+    }
+  });
+  check(property, RUNS);
+});
+
+test('a pending match with no other fault fires once the clock runs on', { timeout: 600_000 }, () => {
+  const property = fc.property(scenarios(), ({ rules, events }) => {
+    const program = compile(rules);
+    const [plan] = program.plan.rules;
+    fc.pre(plan.kind === 'pattern' && plan.mode === 'unrestricted' && !plan.once && program.plan.rules.length === 1);
+    const drained = replay({ rules, events, drain: true }).map(({ events }) => events);
+    for (const miss of why(program, events, { rule: plan.name, limit: 50 }).misses) {
+      if (miss.eventCount > miss.events.length) continue;
+      const isPending = miss.causes.every(({ kind }) => kind === 'pending');
+      if (isPending) expect(drained).toContainEqual([...new Set(ids(miss.events))]);
+    }
+  });
+  check(property, RUNS);
+});

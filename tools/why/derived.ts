@@ -1,0 +1,49 @@
+// Rules that run beside the one in question, to see what it throws away. The engine itself records nothing.
+import { childrenOf, constantOf, joinsOf } from '../../compiler/analysis/walk.js';
+import type { AggregatePlan, Check, Expr, RulePlan } from '../../compiler/plan.js';
+
+/** The pieces of a condition whose values are worth showing, the outer before the inner. */
+export function termsOf(expr: Expr): Expr[] {
+  const isComparison = expr.op === 'binary' && ['=', '!=', '<', '<=', '>', '>='].includes(expr.operator);
+  if (isComparison || ['not', 'and', 'or', 'in'].includes(expr.op)) return childrenOf(expr).flatMap(termsOf);
+  if (constantOf(expr) !== undefined) return [];
+  return [expr, ...childrenOf(expr).flatMap(sourcesOf)];
+}
+
+function sourcesOf(expr: Expr): Expr[] {
+  const isSource = 'event' in expr || ['aggregate', 'lookup', 'host'].includes(expr.op);
+  return [...(isSource ? [expr] : []), ...childrenOf(expr).flatMap(sourcesOf)];
+}
+
+export function partitionTerms({ partition, span }: RulePlan, slot = 0): Expr[] {
+  return partition.map((path) => ({ op: 'read', event: { of: 'slot', slot, latest: null }, path, span }));
+}
+
+/** Always true, but a rule that has it copies from each event all that the expressions read. */
+function reading({ span }: RulePlan, exprs: readonly Expr[]): Check {
+  const expr: Expr = { op: 'or', operands: [{ op: 'constant', value: true, span }, ...exprs], span };
+  return { part: 0, expr, slots: [], collectors: [], late: false };
+}
+
+/** Takes every event of the rule's types, whatever its filters and partition say, with all that those read. */
+export function witnessOf(plan: RulePlan): RulePlan {
+  const checks = [...plan.leaves.flatMap(({ filter }) => filter), ...joinsOf(plan)];
+  const exprs = [
+    ...checks.flatMap(({ expr }) => [expr, ...termsOf(expr)]),
+    ...plan.leaves.flatMap(({ slots }) => partitionTerms(plan, slots[0])),
+  ];
+  return {
+    ...plan,
+    window: null,
+    partition: [],
+    leaves: plan.leaves.map((leaf) => ({ ...leaf, filter: [] })),
+    checks: [reading(plan, exprs)],
+    once: null,
+    actions: [],
+  };
+}
+
+/** Fires at each evaluation of a group. It keeps a condition, as only a rule with one evaluates emptied groups. */
+export function everyEvaluationOf(plan: AggregatePlan): AggregatePlan {
+  return { ...plan, checks: [reading(plan, [])], once: null, actions: [] };
+}

@@ -1,0 +1,134 @@
+// What is the same for every kind of rule: its events, the question, and the shortlists of hits and misses.
+
+import { typesText } from '../../compiler/export/wording.js';
+import type { RulePlan } from '../../compiler/plan.js';
+import type { Detection } from '../../index.js';
+import { timeOfDetectionId } from '../../runtime/engine/detection-id.js';
+import type { Entry } from '../../runtime/engine/entry.js';
+import { localName } from '../../values/name.js';
+import { isoText } from '../../values/time.js';
+import type { Conditions } from './conditions.js';
+import type { EventView, Hit, Miss, Occasion } from './explanation.js';
+import { type Fault, Faults, idOf, weightOf } from './faults.js';
+import type { Evaluation, Observer, Verdict } from './replay.js';
+import { Shortlist } from './shortlist.js';
+import { type Sighting, Sightings } from './sightings.js';
+
+export interface Question {
+  /** The id of an event or of a detection. */
+  readonly event: string | null;
+  readonly limit: number;
+}
+
+/** An event in the place that the pattern has for it. */
+export interface Placed {
+  readonly event: Entry;
+  readonly leaf: number;
+}
+
+/** From each end of a long list. */
+const EVENTS_SHOWN = 5;
+
+export abstract class Investigation<Plan extends RulePlan = RulePlan> implements Observer {
+  readonly sightings: Sightings;
+  /** The events with the id in question. */
+  readonly focus = new Set<Sighting>();
+  firedCount = 0;
+  concernedCount = 0;
+  /** When the stream began; null for an empty one. */
+  start: number | null = null;
+  protected readonly faults: Faults;
+  protected readonly misses: Shortlist<() => Miss>;
+  private readonly hits: (() => Hit)[] = [];
+
+  constructor(
+    protected readonly plan: Plan,
+    protected readonly conditions: Conditions,
+    protected readonly question: Question,
+  ) {
+    this.sightings = new Sightings(plan, conditions);
+    this.faults = new Faults(plan, conditions);
+    this.misses = new Shortlist(question.limit);
+  }
+
+  began(time: number): void {
+    this.start = time;
+  }
+
+  saw(entry: Entry): void {
+    const event = this.sightings.add(entry);
+    if (this.question.event !== null && isCalled(idOf(event), this.question.event)) this.focus.add(event);
+  }
+
+  abstract fired(evaluation: Evaluation, verdict: Verdict): void;
+
+  evaluated(_: Evaluation): void {}
+
+  /** `now` is the time up to which all was handled. */
+  conclude(now: number): { hits: Hit[]; misses: Miss[]; isComplete: boolean } {
+    const isAnswered = this.question.event !== null && this.concernedCount > 0;
+    const isComplete = isAnswered || this.findMisses(now);
+    const misses = isAnswered ? [] : this.misses.items().map((describe) => describe());
+    return { hits: this.hits.map((describe) => describe()), misses, isComplete };
+  }
+
+  /** False if the search was cut short. */
+  protected abstract findMisses(now: number): boolean;
+
+  /** Notes a firing. `describe` is called once the input has ended, if at all. */
+  protected note(verdict: Verdict, hasFocus: boolean, describe: () => Occasion, key?: unknown): void {
+    const { detection } = verdict;
+    const isConcerned = this.question.event === null || hasFocus || this.isAskedFor(detection);
+    if (detection) this.firedCount++;
+    if (!isConcerned) return;
+    if (detection === null) this.offer([this.faults.once(verdict.pausedBy)], describe, key);
+    else if (++this.concernedCount <= this.question.limit) {
+      this.hits.push(() => ({ detection: detection.toJSON(), ...describe() }));
+    }
+  }
+
+  /** Of misses with one key, only the nearest is kept. */
+  protected offer(faults: readonly Fault[], describe: () => Occasion, key?: unknown, weight = weightOf(faults)): void {
+    this.misses.offer(weight, key, () => ({ ...describe(), causes: faults.map((fault) => fault.cause()) }));
+  }
+
+  /** The events in question, or all. */
+  protected subjects(): readonly Sighting[] {
+    return this.question.event === null ? this.sightings.all : [...this.focus];
+  }
+
+  /** The events with their key, their own conditions, and the window that ends at `windowEnd`. */
+  protected occasion(placed: readonly Placed[], windowEnd: number | null = null): Occasion {
+    const { plan, conditions } = this;
+    const ordered = placed.toSorted((a, b) => a.event.seq - b.event.seq);
+    const shown = ordered.filter((_, at) => at < EVENTS_SHOWN || at >= ordered.length - EVENTS_SHOWN);
+    const window = windowEnd !== null && {
+      start: isoText(windowEnd - (plan.window?.size ?? 0)),
+      end: isoText(windowEnd),
+    };
+    return {
+      events: shown.map((each) => this.viewOf(each)),
+      eventCount: placed.length,
+      key: shown.length > 0 ? conditions.partitionOf(shown[0].event) : [],
+      ...(window && { window }),
+      conditions: shown.flatMap(({ event, leaf }) =>
+        conditions.views(plan.leaves[leaf].filter, conditions.alone(event, leaf)),
+      ),
+    };
+  }
+
+  private viewOf({ event, leaf }: Placed): EventView {
+    const place = this.plan.leaves[leaf];
+    return { id: idOf(event), type: typesText(place.types), alias: place.alias, time: isoText(event.time) };
+  }
+
+  private isAskedFor(detection: Detection | null): boolean {
+    const { event } = this.question;
+    return event !== null && timeOfDetectionId(event) === detection?.timeMs && event === detection.id;
+  }
+}
+
+/** The end of an IRI or of a file's path will do. */
+function isCalled(id: string, wanted: string): boolean {
+  return id.endsWith(wanted) && (id === wanted || localName(id) === wanted);
+}

@@ -1,0 +1,132 @@
+import type { PatternPlan } from '../../../compiler/plan.js';
+import type { Entry } from '../../../runtime/engine/entry.js';
+import type { Scope } from '../../../runtime/engine/runner.js';
+import { type Bindings, eventsOfLeaf, eventsOfLeaves, newScope } from '../../../runtime/engine/scope.js';
+import type { Occasion } from '../explanation.js';
+import { Investigation, type Placed } from '../investigation.js';
+import type { Evaluation, Verdict } from '../replay.js';
+import type { Sighting } from '../sightings.js';
+import { Budget } from './budget.js';
+import { GapReader } from './gaps.js';
+import { Judge } from './judge.js';
+import { Ledger } from './ledger.js';
+import { PartnerIndexes } from './partners.js';
+import { type Attempt, type Route, Search } from './search.js';
+import { type Extent, extentOf, shapesOf } from './shapes.js';
+
+/** A question about one event gets a deep search, and one about the whole input a broad one. */
+const EFFORTS = { deep: { reach: 40, tries: 20_000 }, broad: { reach: 3, tries: 200 } };
+const STEPS = 3_000_000;
+const MAX_SHAPES = 64;
+
+export class PatternInvestigation extends Investigation<PatternPlan> {
+  private readonly ledger = new Ledger(this.plan);
+  private readonly indexes = new PartnerIndexes(this.plan, this.sightings, this.conditions.code);
+  private readonly gaps = new GapReader(this.plan, this.conditions, this.indexes);
+  private readonly leaves = this.plan.leaves.map((_, leaf) => leaf);
+  private readonly slotLeaves = this.leaves.filter((leaf) => this.plan.leaves[leaf].gap === null);
+
+  fired({ scope, time }: Evaluation, verdict: Verdict): void {
+    const { plan, sightings, focus } = this;
+    const events = eventsOfLeaves(plan, scope, this.leaves);
+    const inSlots = eventsOfLeaves(plan, scope, this.slotLeaves);
+    this.ledger.add(
+      { detection: verdict.detection, time, events },
+      { first: inSlots[0], last: inSlots[inSlots.length - 1] },
+    );
+    const hasFocus = focus.size > 0 && events.some((event) => focus.has(sightings.of(event)));
+    this.note(verdict, hasFocus, () => this.describe(scope, this.recalled(scope)));
+  }
+
+  /** Starts from events that are in no detection, so that no miss can be one. */
+  protected findMisses(now: number): boolean {
+    const { plan, sightings, misses } = this;
+    const budget = new Budget(STEPS);
+    const effort = { ...(this.question.event === null ? EFFORTS.broad : EFFORTS.deep), budget };
+    const search = new Search(plan, sightings, this.indexes, this.judgeAt(now), this.faults, effort);
+    const shapes: number[][] = [];
+    for (const shape of shapesOf(plan.pattern)) if (shapes.push(shape) === MAX_SHAPES) break;
+    const routes = new Map<number, Route[]>();
+    for (const { event, leaf } of this.anchors()) {
+      if (budget.isSpent) return false;
+      if (!routes.has(leaf)) routes.set(leaf, this.routesFor(leaf, shapes, search));
+      const best = search.nearest(event, routes.get(leaf) ?? [], misses.bar);
+      if (best) this.offerAttempt(best);
+    }
+    if (misses.items().length === 0) this.offerBystanders();
+    return !budget.isSpent && shapes.length < MAX_SHAPES;
+  }
+
+  /** The likeliest first: those that passed their filter, and the rarest leaf's. Gaps' events only when asked about. */
+  private anchors(): { event: Sighting; leaf: number }[] {
+    const unused = this.subjects().filter((event) => !this.ledger.hasUsed(event));
+    const leaves = this.question.event === null ? this.slotLeaves : this.leaves;
+    const byLeaf = (hasPassed: boolean): { event: Sighting; leaf: number }[][] =>
+      leaves
+        .map((leaf) =>
+          unused
+            .filter((event) => event.roles.leaves.includes(leaf) && event.passed.includes(leaf) === hasPassed)
+            .filter((event) => this.slotLeaves.includes(leaf) || (hasPassed && event.hasPartition))
+            .map((event) => ({ event, leaf })),
+        )
+        .sort((a, b) => a.length - b.length);
+    return [...byLeaf(true), ...byLeaf(false)].flat();
+  }
+
+  /** Of the slots of `A{n}`, the first and the last stand for all. */
+  private routesFor(leaf: number, shapes: readonly number[][], search: Search): Route[] {
+    const { slots, gap } = this.plan.leaves[leaf];
+    const usedWith = gap === null ? slots : this.plan.gaps[gap].scope;
+    const fitting = shapes.filter((shape) => usedWith?.some((slot) => shape.includes(slot)) ?? true);
+    const anchors = this.question.event === null ? [...new Set([slots[slots.length - 1], slots[0]])] : slots;
+    return fitting.flatMap((shape) => anchors.map((anchor) => search.routeFrom(anchor, shape)));
+  }
+
+  private offerAttempt({ scope, faults }: Attempt): void {
+    const seqs = scope.slots.flatMap((event) => event?.seq ?? []).sort((a, b) => a - b);
+    this.offer(faults, () => this.describe(scope, scope), seqs.join());
+  }
+
+  /** For events in question that only a gap has a use for. */
+  private offerBystanders(): void {
+    for (const event of this.focus) {
+      const [leaf] = event.roles.leaves;
+      const { gap } = this.plan.leaves[leaf];
+      if (gap === null) continue;
+      const refusals = event.hasPartition
+        ? this.faults.filter(event, leaf)
+        : [this.faults.keyless(event, 'no-partition')];
+      const faults = refusals.length > 0 ? refusals : [this.faults.noSlot(event, this.plan.gaps[gap])];
+      this.offer(faults, () => this.occasion([{ event, leaf }]));
+    }
+  }
+
+  private judgeAt(now: number): Judge {
+    return new Judge(this.plan, this.conditions, this.faults, this.gaps, this.ledger, now);
+  }
+
+  /** The match of a firing, in the witness's entries. Under `cumulative` it is one of those that were merged. */
+  private recalled({ slots, collected, merged }: Scope): Scope {
+    const { plan, sightings } = this;
+    const scope = { ...newScope(plan), slots: slots.map((event) => event && sightings.of(event)) };
+    if (!merged)
+      return { ...scope, collected: collected.map((members) => members?.map((event) => sightings.of(event)) ?? null) };
+    const shape = slots.flatMap((event, slot) => (event ? [slot] : []));
+    const match = { scope, shape, extent: extentOf(plan.pattern, scope.slots) as Extent };
+    this.judgeAt(Number.POSITIVE_INFINITY).atTrigger(match, new Budget(Number.POSITIVE_INFINITY));
+    return scope;
+  }
+
+  private describe(bindings: Bindings, scope: Scope): Occasion {
+    const { plan, sightings } = this;
+    const placed = this.leaves.flatMap((leaf): Placed[] => {
+      // A miss may have only some of the slots of `A{n}`.
+      const events = eventsOfLeaf(plan, bindings, leaf) ?? plan.leaves[leaf].slots.map((slot) => bindings.slots[slot]);
+      return events
+        .filter((event): event is Entry => event !== null)
+        .map((event) => ({ event: sightings.of(event), leaf }));
+    });
+    const occasion = this.occasion(placed);
+    return { ...occasion, conditions: [...occasion.conditions, ...this.conditions.views(plan.checks, scope)] };
+  }
+}

@@ -1,0 +1,53 @@
+import type { Pattern } from '../../../compiler/plan.js';
+import type { Bound, Entry } from '../../../runtime/engine/entry.js';
+
+/** The sets of slots that a match can bind, one for each choice of `OR` branches, each from left to right. */
+export function* shapesOf(pattern: Pattern): Generator<number[]> {
+  if (pattern.kind === 'slot') yield [pattern.slot];
+  else if (pattern.kind === 'gap') yield [];
+  else if (pattern.kind === 'or') for (const branch of pattern.operands) yield* shapesOf(branch);
+  else yield* shapesOfAll(pattern.operands);
+}
+
+/** Halving keeps the recursion shallow for a long sequence. */
+function* shapesOfAll(operands: readonly Pattern[]): Generator<number[]> {
+  if (operands.length === 1) return yield* shapesOf(operands[0]);
+  const half = operands.length >> 1;
+  for (const left of shapesOfAll(operands.slice(0, half))) {
+    for (const right of shapesOfAll(operands.slice(half))) yield [...left, ...right];
+  }
+}
+
+export interface Extent {
+  readonly first: Entry;
+  readonly last: Entry;
+}
+
+export function widened(extent: Extent | null, { first, last }: Extent): Extent {
+  if (extent === null) return { first, last };
+  return {
+    first: first.seq < extent.first.seq ? first : extent.first,
+    last: last.seq > extent.last.seq ? last : extent.last,
+  };
+}
+
+/** The first and last event in the pattern's slots. Tells of each pair that a sequence has the wrong way round. */
+export function extentOf(
+  pattern: Pattern,
+  slots: Bound,
+  onDisorder: (due: Entry, early: Entry) => void = () => {},
+): Extent | null {
+  if (pattern.kind === 'gap') return null;
+  if (pattern.kind === 'slot') {
+    const event = slots[pattern.slot];
+    return event && { first: event, last: event };
+  }
+  let extent: Extent | null = null;
+  for (const operand of pattern.operands) {
+    const next = extentOf(operand, slots, onDisorder);
+    if (next === null) continue;
+    if (pattern.kind === 'sequence' && extent && extent.last.seq > next.first.seq) onDisorder(extent.last, next.first);
+    extent = widened(extent, next);
+  }
+  return extent;
+}

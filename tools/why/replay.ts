@@ -1,0 +1,107 @@
+// Starts an engine in which one rule is watched. It is the real engine, with the program's own strategy.
+import { Needs } from '../../compiler/analysis/needs.js';
+import type { RulePlan } from '../../compiler/plan.js';
+import type { Detection, Program, StartOptions } from '../../index.js';
+import { Engine } from '../../runtime/engine/engine.js';
+import type { Entry } from '../../runtime/engine/entry.js';
+import { IDLE_RUNNER } from '../../runtime/engine/rule.js';
+import type { RuleCode, RuleContext, Runner, Scope } from '../../runtime/engine/runner.js';
+import { lastSlotEvent } from '../../runtime/engine/scope.js';
+import { joinKeys, type Key, keyOf } from '../../values/key.js';
+import type { Value } from '../../values/value.js';
+import { everyEvaluationOf, witnessOf } from './derived.js';
+
+export type ReplayOptions = Pick<StartOptions, 'lookups' | 'knowledge' | 'maxDelay' | 'onReject' | 'onWarning'>;
+
+/** A match that the mode chose, or a group or silence that was evaluated. Its scope may be used again. */
+export interface Evaluation {
+  readonly scope: Scope;
+  readonly time: number;
+  readonly windowEnd: number | null;
+}
+
+export type Verdict =
+  | { readonly detection: Detection }
+  /** `ONCE` dropped it. */
+  | { readonly detection: null; readonly pausedBy: Detection };
+
+export interface Observer {
+  began(time: number): void;
+  /** Comes before the rule itself gets the event. */
+  saw(entry: Entry): void;
+  fired(evaluation: Evaluation, verdict: Verdict): void;
+  /** Each evaluation of a group in an aggregate rule with a condition, whatever its result. */
+  evaluated(evaluation: Evaluation): void;
+}
+
+/** `observe` is given the code for the entries that its observer will see. No service is called. */
+export function startReplay<Seer extends Observer>(
+  program: Program,
+  rule: RulePlan,
+  options: ReplayOptions,
+  observe: (code: RuleCode) => Seer,
+): { engine: Engine; observer: Seer } {
+  const { blueprint } = program;
+  const witness = witnessOf(rule);
+  const evaluations = rule.kind === 'aggregate' && rule.checks.length > 0 ? [everyEvaluationOf(rule)] : [];
+  const rules = program.plan.rules.flatMap((other) => {
+    if (other === rule) return [witness, rule, ...evaluations];
+    return other.actions.some(({ kind }) => kind === 'new') ? [other] : [];
+  });
+  const plan = { ...program.plan, rules };
+  let observer!: Seer;
+  let latest: Detection;
+
+  const runnerFor = (context: RuleContext): Runner => {
+    if (context.plan === witness) {
+      observer = observe(context.code);
+      return listener(observer);
+    }
+    if (context.plan === rule)
+      return blueprint.runnerFor(
+        firingInto(
+          context,
+          watch(context, observer, () => latest),
+        ),
+      );
+    if (context.plan !== evaluations[0]) return blueprint.runnerFor(context);
+    const fire: RuleContext['fire'] = (scope, time, _, windowEnd) => observer.evaluated({ scope, time, windowEnd });
+    return blueprint.runnerFor(firingInto(context, fire));
+  };
+  const { lookups, knowledge, maxDelay, onReject, onWarning = () => {} } = options;
+  const onDetection = (detection: Detection): void => {
+    latest = detection;
+  };
+  // The witness asks lookups that the rule's own conditions would have guarded, so their failures mean nothing.
+  const start = { lookups, knowledge, maxDelay, onReject, onWarning, onDetection, onError: () => {} };
+  return { engine: new Engine({ ...blueprint, plan, needs: new Needs(plan), runnerFor }, start), observer };
+}
+
+function watch(context: RuleContext, observer: Observer, latest: () => Detection): RuleContext['fire'] {
+  const { plan, code, counts } = context;
+  const readKey = code.emitter.valuesOf<(scope: Scope, last: Entry | null) => Value[]>(plan.once?.key ?? []);
+  const pausers = new Map<Key | null, Detection>();
+  return (scope, time, key, windowEnd) => {
+    const before = counts.detections;
+    context.fire(scope, time, key, windowEnd);
+    const pause = readKey(scope, lastSlotEvent(plan, scope)).map(keyOf).reduce(joinKeys, 0);
+    const detection = counts.detections > before ? latest() : null;
+    if (detection) pausers.set(pause, detection);
+    const verdict = detection ? { detection } : { detection, pausedBy: pausers.get(pause) as Detection };
+    observer.fired({ scope, time, windowEnd }, verdict);
+  };
+}
+
+/** The same rule in all else. Its methods still work on the rule itself, whose budget the engine resets. */
+function firingInto(context: RuleContext, fire: RuleContext['fire']): RuleContext {
+  return new Proxy(context, {
+    get(rule, name: keyof RuleContext) {
+      const member = name === 'fire' ? fire : rule[name];
+      return typeof member === 'function' ? member.bind(rule) : member;
+    },
+  });
+}
+
+function listener(observer: Observer): Runner {
+  return { ...IDLE_RUNNER, begin: (time) => observer.began(time), accept: (entry) => observer.saw(entry) };
+}
