@@ -5,19 +5,20 @@ import type { Log } from './log.js';
 import type { Target } from './outlets/outlet.js';
 import { asRefusal, messageOf } from './refusal.js';
 import type { MqttSettings } from './settings.js';
+import type { Folder } from './store/folder.js';
 
 const SOURCE = 'mqtt';
+const FILTERS_KEY = 'mqtt/filters';
 const NOT_YET = new Error('to be acknowledged once it is stored');
 
 /** Subscribes and publishes on connections of their own, so that pausing the one does not hold up the other. */
 export class Mqtt {
   private readonly clients: MqttClient[] = [];
   private subscriber: MqttClient | undefined;
-  private hadSession = false;
 
   constructor(
     private readonly settings: MqttSettings,
-    private readonly folderId: string,
+    private readonly folder: Folder,
     private readonly log: Log,
   ) {}
 
@@ -31,7 +32,7 @@ export class Mqtt {
   }
 
   target(topic: string): Target {
-    const client = this.connect(`cepra-${this.folderId}-o`, true);
+    const client = this.connect(`cepra-${this.folder.id}-o`, true);
     const publish = (line: string): Promise<unknown> => client.publishAsync(topic, line, { qos: 1 });
     return {
       name: 'mqtt',
@@ -42,22 +43,32 @@ export class Mqtt {
 
   /** The broker keeps the session, and sends again whatever has not been acknowledged. */
   subscribe(pipeline: Pipeline): void {
-    const client = this.connect(`cepra-${this.folderId}`, false);
+    const client = this.connect(`cepra-${this.folder.id}`, false);
     this.subscriber = client;
     client.handleMessage = this.receiver(client, pipeline);
-    client.on('packetreceive', (packet) => {
-      if (packet.cmd === 'connack') this.hadSession = packet.sessionPresent;
-    });
-    client.on('connect', () => {
-      client.subscribeAsync([...this.settings.subscribe], { qos: 1 }).then(
-        () => this.log.info({ topics: this.settings.subscribe }, 'subscribed'),
-        (error) => this.log.error(`cannot subscribe: ${messageOf(error)}`),
+    client.on('connect', ({ sessionPresent }) => {
+      this.updateSession(client, sessionPresent).catch((error) =>
+        this.log.error(`cannot subscribe: ${messageOf(error)}`),
       );
     });
   }
 
   async close(): Promise<void> {
     await Promise.all(this.clients.map((client) => client.endAsync(true)));
+  }
+
+  /** Subscribing again to what the session has would bring its retained messages a second time. */
+  private async updateSession(client: MqttClient, hasSession: boolean): Promise<void> {
+    const { store } = this.folder;
+    const wanted = this.settings.subscribe;
+    const present: string[] = hasSession ? JSON.parse(store.database.getSync(FILTERS_KEY)?.toString() ?? '[]') : [];
+    const added = wanted.filter((filter) => !present.includes(filter));
+    const removed = present.filter((filter) => !wanted.includes(filter));
+    if (added.length > 0) await client.subscribeAsync(added, { qos: 1 });
+    if (removed.length > 0) await client.unsubscribeAsync(removed);
+    store.put(FILTERS_KEY, Buffer.from(JSON.stringify(wanted)));
+    await store.commit();
+    this.log.info({ topics: wanted }, 'subscribed');
   }
 
   private connect(clientId: string, clean: boolean): MqttClient {
@@ -101,10 +112,10 @@ export class Mqtt {
 
   /** A message that can never be read counts as stored, or it would come back for ever. */
   private async store(packet: IPublishPacket, source: string, pipeline: Pipeline): Promise<void> {
-    const { topic, payload, messageId, dup, retain } = packet;
+    const { topic, payload, messageId, dup } = packet;
     const { publish, format } = this.settings;
-    // Each subscribing brings the retained messages again, which an earlier session has had.
-    if (topic === publish || (retain && this.hadSession)) return;
+    // A filter may cover the topic of the detections, which are no input.
+    if (topic === publish) return;
     const digest = createHash('sha256').update(`${topic}\0`).update(payload).digest('base64');
     // The broker uses its message ids again, so only a message that is marked as a repeat is looked up.
     const key = messageId === undefined ? undefined : `${SOURCE} ${messageId} ${digest}`;

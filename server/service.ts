@@ -71,11 +71,12 @@ export class Service {
     const tally = new Tally(folder.detections, log);
     const state = await recover(folder, settings, { hosting: settings.hosting, listener: tally }, log);
     tally.isReplaying = false;
-    const mqtt = settings.mqtt && new (await import('./mqtt.js')).Mqtt(settings.mqtt, folder.id, log);
+    const mqtt = settings.mqtt && new (await import('./mqtt.js')).Mqtt(settings.mqtt, folder, log);
     const service = new Service(state, tally, mqtt, context);
     await service.saveOutlets();
     await service.changes.catchUp();
     state.clock.pass(Date.now(), true);
+    service.warnOfUnusedNames();
     service.begin();
     return service;
   }
@@ -103,6 +104,18 @@ export class Service {
     this.every(CHORE_INTERVAL, () => this.upkeep.runIfDue());
     this.every(CHORE_INTERVAL, () => this.saveOutlets());
     this.every(CHORE_INTERVAL, () => this.changes.followFiles());
+  }
+
+  /** Only a warning, since the rules may get these names later. */
+  private warnOfUnusedNames(): void {
+    const { rules } = this.pipeline.state.rules.program.plan;
+    const called = rules.flatMap(({ actions }) => actions.filter(({ kind }) => kind === 'call'));
+    for (const name of this.settings.webhooks.keys()) {
+      if (!called.some(({ target }) => target.text === name)) this.context.log.warn(`--webhook: no rule calls ${name}`);
+    }
+    for (const name of this.settings.priorities.keys()) {
+      if (!rules.some((rule) => rule.name === name)) this.context.log.warn(`--priority: there is no rule ${name}`);
+    }
   }
 
   private targets(): Target[] {

@@ -14,6 +14,7 @@ export interface ClockSettings {
 const JITTER = 1000;
 /** If the clock is not asked for this long, the server was down, suspended or too busy to listen. */
 const LONGEST_PAUSE = 2000;
+const MAX_SOURCES = 1000;
 
 export class Clock {
   private at = 0;
@@ -50,6 +51,11 @@ export class Clock {
     const { sourceTimeout } = this.settings;
     const source = this.sources.get(name);
     if (source) source.heard = Math.min(source.heard + Math.min(duration, sourceTimeout), this.uptime + sourceTimeout);
+  }
+
+  /** Each step looks at all sources, so past a limit new ones count as one. */
+  sourceFor(name: string): string {
+    return this.sources.size < MAX_SOURCES || this.sources.has(name) ? name : '(others)';
   }
 
   /** Notes a batch's events, which are in time order. Those before `horizon` are late. */

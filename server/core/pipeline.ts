@@ -158,9 +158,10 @@ export class Pipeline {
     const { events, rejections: unread } = await this.read(source, batch);
     let rejections = unread;
     const entry = this.advancing(at, () => {
-      clock.hear(source, events, state.horizon);
+      const name = clock.sourceFor(source);
+      clock.hear(name, events, state.horizon);
       rejections = unread.concat(state.admit(batch, events));
-      return { kind: 'events', ...batch, step: state.step([source]) };
+      return { kind: 'events', ...batch, step: state.step([name]) };
     });
     const counts = { accepted: events.length + unread.length - rejections.length, rejected: rejections.length };
     tally.accepted += counts.accepted;
@@ -222,9 +223,10 @@ export class Pipeline {
   /** Why the source must wait, if it must. It then does not count as quiet. */
   private overload(source: string): string | undefined {
     const { clock } = this.state;
+    const name = clock.sourceFor(source);
     const isBehind = this.backlog.pressure >= 1;
-    if (!isBehind && !(this.isRoomFull && clock.isLeading(source))) return undefined;
-    clock.excuse(source, 2 * RETRY_AFTER_MS);
+    if (!isBehind && !(this.isRoomFull && clock.isLeading(name))) return undefined;
+    clock.excuse(name, 2 * RETRY_AFTER_MS);
     return `overloaded: ${isBehind ? 'input comes faster than the rules take it' : 'too much waits for a slower source'}`;
   }
 

@@ -48,6 +48,7 @@ export class Upkeep {
   }
 
   private weight(): number {
-    return this.folder.store.written + this.folder.journal.length * ENTRY_WEIGHT;
+    const { store, journal } = this.folder;
+    return journal.replayed + store.written + journal.length * ENTRY_WEIGHT;
   }
 }

@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { KnowledgeChange } from '../core/entries.js';
+import { Refusal } from '../refusal.js';
 import type { Service } from '../service.js';
 import { textOf } from '../text.js';
 import { sendDetections } from './detections.js';
@@ -31,7 +32,7 @@ export const ROUTES: ReadonlyMap<string, Readonly<Record<string, Handler>>> = ne
 async function postEvents({ asked, response, service: { pipeline }, uploads }: Exchange): Promise<void> {
   const name = asked.text('source', 'cepra-source');
   const source = name ?? `http:${asked.request.socket.remoteAddress}`;
-  const given = asked.text('', 'idempotency-key');
+  const given = asked.text('key', 'idempotency-key');
   // A retry may come from another address, so only a name sets a sender's keys apart.
   const key = given === undefined ? undefined : JSON.stringify(['http', name, given]);
   const message = { source, key, format: asked.format(), type: asked.text('type') };
@@ -47,7 +48,9 @@ function getRules({ response, service }: Exchange): void {
 
 async function putRules(exchange: Exchange): Promise<void> {
   const { changes, pipeline } = exchange.service;
-  await changes.setRules(await bodyOf(exchange));
+  const source = await bodyOf(exchange);
+  if (source.trim() === '') throw new Refusal(400, 'the body is empty; to run no rules, send a comment');
+  await changes.setRules(source);
   const { plan, warnings } = pipeline.state.rules.program;
   sendJson(exchange.response, { rules: plan.rules.map(({ name }) => name), warnings });
 }

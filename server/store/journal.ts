@@ -7,6 +7,9 @@ const CHECKSUM_BYTES = 4;
 
 /** All that has affected detections, in order. Entries count from 1. */
 export class Journal {
+  /** Bytes that `after` has read. */
+  replayed = 0;
+
   private constructor(
     private readonly store: Store,
     /** The number of the last entry. */
@@ -28,6 +31,7 @@ export class Journal {
     let number = position + 1;
     for await (const [key, bytes] of this.store.database.iterator(ENTRIES.range(number))) {
       if (key !== ENTRIES.key(number)) break;
+      this.replayed += bytes.length;
       yield decode(bytes, number++);
     }
     if (number <= this.length) throw new Error(`the journal lacks entry ${number}, and no usable snapshot covers it`);

@@ -41,6 +41,7 @@ describe('changing the rules', () => {
     await server.post([event('a', 1)]);
     const refused = await server.send('PUT', '/rules', 'CONDITION -> ACTION');
     expect(await refused.json()).toMatchObject({ status: 400, diagnostics: [{ line: 1 }] });
+    expect((await server.send('PUT', '/rules', '')).status).toBe(400);
     place.write('rules.cepra', 'CONDITION -> ACTION');
     await eventually(() => server.stderr.includes('the earlier version stays in use: line 1'));
     await server.stop();

@@ -52,9 +52,9 @@ async function withBroker() {
     stopBroker,
     publish: (message: unknown, topic = 'site/in', retain = false) =>
       client.publishAsync(topic, JSON.stringify(message), { qos: 1, retain }),
-    async start(more = '') {
+    async start(more = '', filter = 'site/#') {
       const server = await place.start(
-        `${BY_EVENTS} --mqtt ${url} --mqtt-subscribe site/# --mqtt-publish site/found ${more}`,
+        `${BY_EVENTS} --mqtt ${url} --mqtt-subscribe ${filter} --mqtt-publish site/found ${more}`,
       );
       await eventually(() => server.stderr.includes('subscribed'));
       return server;
@@ -90,6 +90,16 @@ describe.skipIf(!MOSQUITTO)('MQTT', () => {
     await eventually(() => received.includes(ids.at(-1)));
     expect(await server.found()).toEqual(ids.map((id) => `each ${id}`));
     expect([...new Set(received)]).toEqual(ids);
+  });
+
+  test('a filter that is no longer given is taken out of the session', async () => {
+    const { start, publish, received } = await withBroker();
+    await (await start()).stop();
+    await start('', 'other');
+    await publish(event('a1', 1));
+    await publish(event('a2', 2), 'other');
+    await eventually(() => received.length > 0);
+    expect(received).toEqual(['a2']);
   });
 
   test('while the broker is down detection goes on, and it gets all afterwards', async () => {
