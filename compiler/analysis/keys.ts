@@ -2,6 +2,7 @@
 import type { Span } from '../../grammar/syntax.js';
 import type { Path } from '../../values/name.js';
 import type { Check, Expr, Gap, PatternPlan } from '../plan.js';
+import { MIRRORED, type Ordering } from './guards.js';
 import { readingSelf } from './rewrite.js';
 import { contains, eventRefsOf, isTimeCall, requiredSlots, signatureOf, slotsOf } from './walk.js';
 
@@ -26,6 +27,13 @@ export function equalityOf({ expr, late }: Check): readonly [Term, Term] | null 
   const left = termOf(expr.left);
   const right = termOf(expr.right);
   return left && right && left.slot !== right.slot ? [left, right] : null;
+}
+
+/** The two sides, if the check orders something about one slot against something about another. */
+export function comparisonOf({ expr }: Check): { left: Term; operator: Ordering; right: Term } | null {
+  if (expr.op !== 'binary' || !(expr.operator in MIRRORED)) return null;
+  const [left, right] = [termOf(expr.left), termOf(expr.right)];
+  return left && right ? { left, operator: expr.operator as Ordering, right } : null;
 }
 
 export function idOf(term: Term): string {

@@ -1,7 +1,8 @@
-import { commonKey } from '../analysis/keys.js';
+import { commonKey, comparisonOf, equalityOf } from '../analysis/keys.js';
+import { triggersOf } from '../analysis/triggers.js';
 import { slotsOf } from '../analysis/walk.js';
-import type { PatternPlan, RulePlan, Strategy } from '../plan.js';
-import { treeOf } from './tree.js';
+import type { Check, PatternPlan, RulePlan, Strategy } from '../plan.js';
+import { around, ordersOf } from './orders.js';
 
 export interface Choice {
   readonly strategy: Exclude<Strategy, 'auto'>;
@@ -11,16 +12,22 @@ export interface Choice {
 /** With more slots than this, a net's tokens multiply faster than its joins thin them out. */
 const MAX_SLOTS_FOR_NET = 4;
 
-/** Whether some trigger would go through all pairs of two operands of an `AND`, with nothing of its own to narrow them. */
+/** The tree hashes equalities, and knows the extremes of what is compared. */
+function isIndexed(check: Check): boolean {
+  return equalityOf(check) !== null || comparisonOf(check) !== null;
+}
+
+/** Whether some trigger would go through all pairs of two other slots, with no join of its own to narrow them. */
 function repeatsAJoin(plan: PatternPlan): boolean {
-  const key = commonKey(plan);
-  if (plan.checks.every((check) => check.late || key.implied.has(check))) return false;
-  return treeOf(plan, key).searches.some(
-    (search) =>
-      search.kind === 'merge' &&
-      search.checks.length > 0 &&
-      search.checks.every((check) => !check.slots.includes(search.anchor)),
-  );
+  const { implied } = commonKey(plan);
+  const joins = plan.checks.filter((check) => !check.late && check.slots.length > 1 && !implied.has(check));
+  return triggersOf(plan).onArrival.some((anchor) => {
+    const pattern = around(plan.pattern, anchor);
+    const own = joins.filter((check) => check.slots.every((slot) => slotsOf(pattern).includes(slot)));
+    // In a plain sequence the tree's inner nodes do each such join once.
+    const isPlain = ordersOf(pattern, anchor, 1) !== null;
+    return !isPlain && own.length > 0 && own.every((check) => !check.slots.includes(anchor) && !isIndexed(check));
+  });
 }
 
 /** What `auto` picks for a rule, and why. */
@@ -37,7 +44,7 @@ export function autoChoice(plan: RulePlan): Choice {
   if (suitsNet && repeatsAJoin(plan)) {
     return {
       strategy: 'petri',
-      reason: 'it joins the operands of the AND once, where the tree would at every trigger',
+      reason: 'it computes a join between earlier events once, where the tree would at every trigger',
     };
   }
   return { strategy: 'tree', reason: 'it stores events, never combinations of them, and joins only at a trigger' };

@@ -1,10 +1,11 @@
 // The detection tree as plain data: leaves that store indexed events, and for each anchor the search that pulls the
 // rest of a match down from them.
 import { MIRRORED, type Ordering } from '../analysis/guards.js';
-import { type CommonKey, equalityOf, equalTerms, idOf, type Term, termFor, termOf } from '../analysis/keys.js';
+import { type CommonKey, comparisonOf, equalityOf, equalTerms, idOf, type Term, termFor } from '../analysis/keys.js';
 import { demandOf, type Edge, triggersOf } from '../analysis/triggers.js';
 import { requiredSlots, signatureOf, slotsOf } from '../analysis/walk.js';
 import type { Check, Expr, Pattern, PatternPlan } from '../plan.js';
+import { around, ordersOf } from './orders.js';
 import { twinsOf } from './twins.js';
 
 /** One index over a leaf's events. */
@@ -52,13 +53,13 @@ interface SearchBase {
   readonly backwards: boolean;
 }
 
-/** The slots have one order, and each is a generated loop. */
+/** One order of the slots, each of which is a generated loop. */
 export interface Chain extends SearchBase {
   readonly kind: 'chain';
   readonly steps: readonly ChainStep[];
 }
 
-/** An `AND` or `OR` leaves the order open, and the next slot is chosen as the events stand. */
+/** `AND`s and `OR`s allow many orders, and the next slot is chosen as the events stand. */
 export interface Merge extends SearchBase {
   readonly kind: 'merge';
   readonly pattern: Pattern;
@@ -83,22 +84,8 @@ export interface Tree {
 
 /** Longer sequences are searched without generated loops, which would nest too deeply. */
 const MAX_CHAIN = 24;
-
-/** The pattern without its gaps and without the `OR` branches that rule the slot out. */
-function around(pattern: Pattern, slot: number): Pattern {
-  if (pattern.kind === 'slot' || pattern.kind === 'gap') return pattern;
-  const operands = pattern.operands.filter((operand) => slotsOf(operand).length > 0);
-  const branch = pattern.kind === 'or' && operands.find((operand) => slotsOf(operand).includes(slot));
-  return branch ? around(branch, slot) : { ...pattern, operands: operands.map((operand) => around(operand, slot)) };
-}
-
-/** The slots other than the anchor in time order, if they have but one. */
-function onlyOrder(pattern: Pattern, anchor: number): number[] | null {
-  if (pattern.kind === 'slot' || pattern.kind === 'gap') return slotsOf(pattern).filter((slot) => slot !== anchor);
-  const orders = pattern.operands.map((operand) => onlyOrder(operand, anchor)).filter((order) => order?.length !== 0);
-  if (pattern.kind !== 'sequence' && orders.length > 1) return null;
-  return orders.every((order) => order !== null) ? orders.flat() : null;
-}
+/** With more orders than this, choosing the next slot at run time is cheaper than a chain for each. */
+const MAX_ORDERS = 6;
 
 /** The equalities that hash lookups have made true. */
 class Joined {
@@ -135,10 +122,10 @@ class TreeBuilder {
   /** Of twins, only the leftmost can have the first event, and only the rightmost the last. */
   searches(anchors: readonly number[], edge: Edge): Search[] {
     const outranked = this.twins.flatMap((group) => (edge === 'first' ? group.slice(1) : group.slice(0, -1)));
-    return anchors.filter((slot) => !outranked.includes(slot)).map((slot) => this.search(slot, edge));
+    return anchors.filter((slot) => !outranked.includes(slot)).flatMap((slot) => this.searchesFrom(slot, edge));
   }
 
-  private search(anchor: number, edge: Edge): Search {
+  private searchesFrom(anchor: number, edge: Edge): Search[] {
     const demand = demandOf(this.plan);
     // Where order does not matter, going away from the anchor lets each `NOT` on the way cut the next loop short.
     const hasNegations = this.plan.gaps.some(
@@ -146,9 +133,11 @@ class TreeBuilder {
     );
     const backwards = demand === 'newest' || (demand === 'all' && edge === 'last' && hasNegations);
     const pattern = around(this.plan.pattern, anchor);
-    const order = onlyOrder(pattern, anchor);
-    if (order && order.length <= MAX_CHAIN) {
-      return this.chain({ anchor, edge, backwards }, order, equalTerms(this.checks, [anchor, ...order]));
+    const orders = ordersOf(pattern, anchor, MAX_ORDERS);
+    if (orders?.every((order) => order.length <= MAX_CHAIN)) {
+      return orders.map((order) =>
+        this.chain({ anchor, edge, backwards }, order, equalTerms(this.checks, [anchor, ...order])),
+      );
     }
     const joined = new Joined();
     const required = new Set(requiredSlots(pattern));
@@ -159,7 +148,7 @@ class TreeBuilder {
       return this.step(slot, [anchor], classes, joined);
     });
     const checks = this.checks.filter((check) => !joined.implies(check));
-    return { kind: 'merge', anchor, edge, backwards, pattern, steps, checks, twins: this.twins };
+    return [{ kind: 'merge', anchor, edge, backwards, pattern, steps, checks, twins: this.twins }];
   }
 
   /** Goes back as far as the slot's joins do. An event that is stored one slot back has had its own witness. */
@@ -233,15 +222,14 @@ class TreeBuilder {
 
   private threshold(step: Step, checks: readonly Check[]): Threshold | null {
     const store = this.stores[step.store];
-    for (const { expr, part } of checks) {
-      if (expr.op !== 'binary' || !(expr.operator in MIRRORED)) continue;
-      const [left, right] = [termOf(expr.left), termOf(expr.right)];
-      if (!left || !right) continue;
-      const written = expr.operator as Ordering;
-      const [own, other, operator] =
-        left.slot === step.slot ? [left, right, written] : [right, left, MIRRORED[written]];
+    for (const check of checks) {
+      const comparison = comparisonOf(check);
+      if (!comparison) continue;
+      const { left, right, operator } = comparison;
+      const [own, other] = left.slot === step.slot ? [left, right] : [right, left];
       store.measure ??= own.expr;
-      if (signatureOf(store.measure) === own.signature) return { part, operator, bound: other.expr };
+      if (signatureOf(store.measure) !== own.signature) continue;
+      return { part: check.part, operator: own === left ? operator : MIRRORED[operator], bound: other.expr };
     }
     return null;
   }
@@ -267,7 +255,7 @@ class TreeBuilder {
 export function plainSequenceOf({ searches }: Pick<Tree, 'searches'>, plan: PatternPlan): number[] | null {
   const [search] = searches;
   const { onArrival, onDeadline } = triggersOf(plan);
-  const hasOneOrder = onlyOrder(around(plan.pattern, search.anchor), search.anchor) !== null;
+  const hasOneOrder = ordersOf(around(plan.pattern, search.anchor), search.anchor, 1) !== null;
   const isPlain = onArrival.length === 1 && onDeadline.length === 0 && hasOneOrder;
   return isPlain ? slotsOf(plan.pattern) : null;
 }
