@@ -75,6 +75,13 @@ test('a store that many rules share names only a few of them', () => {
   expect(explanationText(explained(source))).toContain('shared with R1, R2, R3, R4 and 25 others');
 });
 
+test('a lazy automaton is not said to be minimised', () => {
+  const source = `CONDITION (${[...'ABCDEFGH'].join(' AND ')})[WindowSize:1s] ACTION`;
+  expect(explanationText(explained(source, { strategy: 'automaton' }))).toContain(
+    '256 states, 1,024 transitions; built on demand',
+  );
+});
+
 test('sizes are given before and after minimisation and fusion', () => {
   const source = 'CONDITION ((A -> C) OR (B -> C))[WindowSize:1s] ACTION';
   expect(first(source, { strategy: 'automaton' }).structure.size.states).toEqual({ before: 4, after: 3 });

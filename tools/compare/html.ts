@@ -7,7 +7,7 @@ import { barPlot, type Row, rangePlot } from './plots.js';
 import {
   caveatsOf,
   detectionsTable,
-  detectionsText,
+  detectionTexts,
   modeRemarks,
   remarksOn,
   strategyTable,
@@ -25,8 +25,8 @@ h2 { margin: 2.2rem 0 0.4rem; }
 .differ { border-color: #d55e00; background: #d55e0022; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: 0.25rem 0.7rem; border-bottom: 1px solid #8884; text-align: left; vertical-align: top; }
-.number { text-align: right; white-space: nowrap; }
+th, td { padding: 0.25rem 0.7rem; border-bottom: 1px solid #8884; text-align: left; vertical-align: top; white-space: pre; }
+.number { text-align: right; }
 .remark { white-space: pre-wrap; overflow-wrap: anywhere; margin: 0.5rem 0; }
 .plots { display: flex; flex-wrap: wrap; gap: 1.5rem; margin: 1.2rem 0 0; }
 svg { width: 360px; max-width: 100%; font-size: 12px; fill: currentColor; }
@@ -98,7 +98,11 @@ function modeSection(report: ComparisonReport, differences: ModeDifferences): Xm
     values: byRule ? [byRule.reduce((sum, { detections }) => sum + detections, 0)] : [],
   }));
   const header = ['rule', 'time', ...(first.at(0)?.modes.map(({ mode }) => mode) ?? [])];
-  const rows = first.map(({ rule, time, modes }) => [rule, time, ...modes.map(detectionsText)]);
+  const rows = first.map(({ rule, time, modes }) => [
+    rule,
+    time,
+    ...modes.map((each) => detectionTexts(each).join('\n')),
+  ]);
   return [
     element('h2', {}, 'Where the modes differ'),
     tableElement(detectionsTable(report)),

@@ -42,7 +42,7 @@ export function verdictText({ agree, strategies }: ModeComparison): string {
   if (agree === null) return `Only ${finished[0].strategy} gave results, so there is nothing to hold them against.`;
   if (!agree) return 'The strategies DIFFER.';
   const who =
-    finished.length === strategies.length
+    finished.length === strategies.length && finished.length > 2
       ? `All ${finished.length} strategies`
       : listed(finished.map(({ strategy }) => strategy));
   return `${who} agree on ${counted(finished[0].detections ?? 0, 'detection')}.`;
@@ -118,11 +118,12 @@ export function modeRemarks({ rulesWithOwnMode }: Subject, { count, until }: Mod
 }
 
 /** Each detection as its events, or, if it has none, as the values of its actions. */
-export function detectionsText({ count, detections }: ModeDifference['modes'][number]): string {
+export function detectionTexts({ count, detections }: ModeDifference['modes'][number]): string[] {
+  if (count === 0) return ['none'];
   const texts = detections.map(({ events, actions }) => {
     if (!events) return JSON.stringify(actions.map(({ values }) => values));
-    const names = events.map((id) => localName(id) || id);
+    const names = events.map((id) => (id.includes('://') && localName(id)) || id);
     return `[${(names.length > MOST_EVENTS ? [...names.slice(0, 2), `… ${names.length - 4} more …`, ...names.slice(-2)] : names).join(' ')}]`;
   });
-  return [...texts, ...(count > texts.length ? [`and ${figure(count - texts.length)} more`] : [])].join(' ') || 'none';
+  return [...texts, ...(count > texts.length ? [`and ${figure(count - texts.length)} more`] : [])];
 }

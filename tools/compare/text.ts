@@ -5,7 +5,7 @@ import type { ModeDifferences } from './differences.js';
 import {
   caveatsOf,
   detectionsTable,
-  detectionsText,
+  detectionTexts,
   modeRemarks,
   remarksOn,
   strategyTable,
@@ -33,7 +33,7 @@ function modeBlocks(report: ComparisonReport, differences: ModeDifferences): str
   const shown = differences.first.slice(0, MOST_DIFFERENCES);
   const points = shown.flatMap(({ rule, time, modes }) => [
     `  ${rule} at ${time}`,
-    ...modes.map((each) => `    ${each.mode.padEnd(14)}${detectionsText(each)}`),
+    ...modes.map((each) => `    ${each.mode.padEnd(14)}${detectionTexts(each).join(' ')}`),
   ]);
   return [
     ['Detections by mode:', ...aligned(detectionsTable(report))],

@@ -26,6 +26,7 @@ import type {
   Window,
 } from '../../compiler/plan.js';
 import type { Span } from '../../grammar/syntax.js';
+import { onOneLine } from '../../values/display.js';
 
 const MODE_SENTENCES: Readonly<Record<Mode, string>> = {
   unrestricted: 'every match fires, and its events can be used again',
@@ -36,7 +37,7 @@ const MODE_SENTENCES: Readonly<Record<Mode, string>> = {
 };
 
 export function meaningOf(rule: RulePlan, source: string): string[] {
-  const written = ({ span }: { span: Span }): string => source.slice(span.start, span.end).replace(/\s*\n\s*/g, ' ');
+  const written = ({ span }: { span: Span }): string => onOneLine(source.slice(span.start, span.end));
   const { partition, latest, once, actions } = rule;
   const rearming = once?.until?.condition;
   return [

@@ -1,5 +1,6 @@
 // An explanation for the terminal.
-import { counted, harmless } from '../../values/display.js';
+import { UNBUILT } from '../../compiler/export/dot/automaton.js';
+import { counted, harmless, onOneLine } from '../../values/display.js';
 import type { Key } from './conditions.js';
 import type { Explanation, RuleExplanation, Structure } from './explain.js';
 import { outlineOf } from './outline.js';
@@ -31,7 +32,7 @@ export function explanationText({ rules, sharing }: Explanation): string {
 function ruleText({ name, kind, meaning, conditions, keys, state, shards, auto, structure }: RuleExplanation): string {
   const sections: [string, readonly string[]][] = [
     ['Meaning', meaning],
-    ['Conditions', conditions.flatMap(({ text, effect }) => [text.replace(/\s*\n\s*/g, ' '), `  ${effect}`])],
+    ['Conditions', conditions.flatMap(({ text, effect }) => [onOneLine(text), `  ${effect}`])],
     ['Keys', keys.length > 0 ? keys.map(({ origin, parts }) => `${parts.join(', ')} (${ORIGINS[origin]})`) : ['none']],
     ['State', [`${state.bounded ? 'bounded' : 'can grow without bound'}: ${state.reason}`]],
     ['Shards', [shards.reason]],
@@ -44,11 +45,13 @@ function ruleText({ name, kind, meaning, conditions, keys, state, shards, auto, 
   return [`RULE ${name}`, ...lines].map(harmless).join('\n');
 }
 
-function headline(kind: RuleExplanation['kind'], { strategy, size }: Structure): string {
+function headline(kind: RuleExplanation['kind'], { strategy, size, drawing }: Structure): string {
   const name = kind === 'pattern' || strategy === 'reference' ? strategy : kind;
   const parts = Object.entries(size);
   if (parts.length === 0) return name;
   const amounts = (when: keyof Change): string => parts.map(([part, change]) => amount(part, change[when])).join(', ');
+  if (drawing.nodes.some(({ id }) => id === UNBUILT))
+    return `${name}: ${amounts('before')}; built on demand, and so not minimised`;
   const reduction = REDUCTIONS[name];
   const after = reduction ? `${amounts('after')} after ${reduction}` : `${amounts('after')} of its own after sharing`;
   return `${name}: ${amounts('before')}; ${after}`;

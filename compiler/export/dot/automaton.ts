@@ -14,6 +14,9 @@ import { gapLines, leafNode, placedGapLines, selectionStage } from './parts.js';
 const MOST_IN_FULL = 12;
 const LAZY_STATES = { least: 5, most: 25 };
 
+/** The id of the node that stands for the states of a lazy automaton that are not drawn. */
+export const UNBUILT = 'unbuilt';
+
 export function automatonGraph(plan: PatternPlan): Graph {
   const key = commonKey(plan);
   const automaton = shownAutomaton(plan, key);
@@ -94,9 +97,9 @@ function addUnbuilt({ nodes, edges }: Graph, { states, transitions, after }: Aut
     ? []
     : [stateNode({ id: end, accepts: true, waits: [], cutBy: [] }, false)];
   const title = counted(after.states - states.length - ends.length, 'more state');
-  nodes.push({ id: 'unbuilt', kind: 'note', title, lines: ['built as matches need them'] }, ...ends);
-  for (const { id, accepts } of states) if (!left.has(id) && !accepts) edges.push(edge(id, 'unbuilt', [], 'unbuilt'));
-  edges.push(edge('unbuilt', end, [], 'unbuilt'));
+  nodes.push({ id: UNBUILT, kind: 'note', title, lines: ['built as matches need them'] }, ...ends);
+  for (const { id, accepts } of states) if (!left.has(id) && !accepts) edges.push(edge(id, UNBUILT, [], 'unbuilt'));
+  edges.push(edge(UNBUILT, end, [], 'unbuilt'));
 }
 
 function addLegend({ nodes }: Graph, plan: PatternPlan, key: CommonKey): void {

@@ -1,4 +1,5 @@
 // A rule's structure as boxes and arrows, before any layout. Text is the user's own, unescaped.
+import { onOneLine } from '../../../values/display.js';
 import type { Check, RulePlan } from '../../plan.js';
 import { checkLines } from '../../strategies/net/labels.js';
 import { actionText, onceText } from '../wording.js';
@@ -42,6 +43,9 @@ export interface Drawing extends Graph {
   readonly lines: readonly string[];
 }
 
+/** Further lines for a leaf, such as whom it is shared with. */
+export type LeafNotes = (leaf: number) => readonly string[];
+
 /** A stage that events or matches pass through. */
 export type Stage = Omit<DrawingNode, 'kind'>;
 
@@ -54,8 +58,8 @@ export function edge(
   return { from, to, kind, lines };
 }
 
-export function conditionLines(plan: RulePlan, checks: readonly Check[]): string[] {
-  return checkLines(plan, checks).map((text) => `if ${text.replace(/\s*\n\s*/g, ' ')}`);
+export function conditionLines(plan: RulePlan, checks: readonly Check[], lead = 'if'): string[] {
+  return checkLines(plan, checks).map((text) => `${lead} ${onOneLine(text)}`);
 }
 
 /** Leads the sources through the stages, `ONCE` and the actions. */

@@ -5,13 +5,11 @@ import { autoChoice, type Choice } from '../../strategies/choice.js';
 import { keyLabel } from '../../strategies/net/labels.js';
 import { keyText, latestText, patternText, windowText } from '../wording.js';
 import { automatonGraph } from './automaton.js';
-import type { Drawing, Graph } from './drawing.js';
+import type { Drawing, Graph, LeafNotes } from './drawing.js';
 import { netGraph } from './net.js';
 import { stagesGraph } from './stages.js';
 import { treeGraph } from './tree.js';
 import { writeDot } from './write.js';
-
-export type LeafNotes = (leaf: number) => readonly string[];
 
 const STRUCTURES = { tree: 'tree', automaton: 'automaton', petri: 'Petri net', reference: 'brute force' } as const;
 

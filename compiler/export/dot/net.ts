@@ -1,4 +1,5 @@
 // The Petri net: places, transitions with their guards, and arcs by kind.
+import { onOneLine } from '../../../values/display.js';
 import { commonKey } from '../../analysis/keys.js';
 import type { PatternPlan } from '../../plan.js';
 import { type Arc, netOf, type Place, type Transition } from '../../strategies/net.js';
@@ -36,7 +37,7 @@ function placeNode(place: Place): DrawingNode {
 
 function transitionNode(plan: PatternPlan, transition: Transition, notes: readonly string[]): DrawingNode {
   const { id, label, guard } = transition;
-  const lines = [...guard.lines.map((line) => line.replace(/\s*\n\s*/g, ' ')), ...notes];
+  const lines = [...guard.lines.map(onOneLine), ...notes];
   if (transition.kind !== 'source')
     return { id, kind: 'transition', title: label === '->' ? 'sequence →' : label, lines };
   const { gap } = plan.leaves[transition.leaf];

@@ -30,10 +30,7 @@ export function leafNode(plan: RulePlan, leaf: number, notes: readonly string[] 
 /** What a gap demands, with all that narrows it. */
 export function gapLines(plan: PatternPlan, gap: Gap): string[] {
   const filters = gap.slots.flatMap((slot) => leafOf(slot, plan).filter);
-  return [
-    gapDemand(plan, gap),
-    ...conditionLines(plan, [...filters, ...gap.checks]).map((line) => line.replace('if', 'with')),
-  ];
+  return [gapDemand(plan, gap), ...conditionLines(plan, [...filters, ...gap.checks], 'with')];
 }
 
 export function placedGapLines(plan: PatternPlan, gap: Gap): string[] {

@@ -2,16 +2,12 @@
 import { isJoin } from '../../analysis/walk.js';
 import type { AggregatePlan, PatternPlan, RulePlan, SilencePlan, Window } from '../../plan.js';
 import { aggregateText, keyText, sizeText, windowText } from '../wording.js';
-import { addEnding, conditionLines, type Graph, type Stage } from './drawing.js';
+import { addEnding, conditionLines, type Graph, type LeafNotes, type Stage } from './drawing.js';
 import { leafNode, placedGapLines, selectionStage } from './parts.js';
 
 const HISTORY: Stage = { id: 'history', title: 'history', lines: ['a plain list of events'] };
 
-export function stagesGraph(
-  plan: RulePlan,
-  isReference: boolean,
-  leafNotes: (leaf: number) => readonly string[],
-): Graph {
+export function stagesGraph(plan: RulePlan, isReference: boolean, leafNotes: LeafNotes): Graph {
   const leaves = plan.leaves.map((_, leaf) => leafNode(plan, leaf, leafNotes(leaf)));
   const graph: Graph = { nodes: [...leaves], edges: [] };
   const stages = [...(isReference ? [HISTORY] : []), ...stagesOf(plan, isReference)];

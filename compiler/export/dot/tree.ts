@@ -6,7 +6,7 @@ import type { Check, Pattern, PatternPlan } from '../../plan.js';
 import { slotLabel } from '../../strategies/net/labels.js';
 import { type Search, type Tree, treeOf } from '../../strategies/tree.js';
 import { gapExtent, keyText, listed, slotsText } from '../wording.js';
-import { addEnding, conditionLines, edge, type Graph } from './drawing.js';
+import { addEnding, conditionLines, edge, type Graph, type LeafNotes } from './drawing.js';
 import { leafNode, selectionStage } from './parts.js';
 
 const OPERATORS = { sequence: 'sequence →', and: 'AND', or: 'OR' } as const;
@@ -14,7 +14,7 @@ const OPERATORS = { sequence: 'sequence →', and: 'AND', or: 'OR' } as const;
 /** Past this, the searches are told as one. */
 const MOST_SEARCHES = 3;
 
-export function treeGraph(plan: PatternPlan, leafNotes: (leaf: number) => readonly string[]): Graph {
+export function treeGraph(plan: PatternPlan, leafNotes: LeafNotes): Graph {
   return new TreePainter(plan, leafNotes).paint();
 }
 
@@ -26,7 +26,7 @@ class TreePainter {
 
   constructor(
     private readonly plan: PatternPlan,
-    private readonly leafNotes: (leaf: number) => readonly string[],
+    private readonly leafNotes: LeafNotes,
   ) {
     this.tree = treeOf(plan, commonKey(plan));
     this.unplaced = plan.checks.filter(isJoin);
