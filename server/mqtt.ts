@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { Socket } from 'node:net';
 import { connect, type IPublishPacket, type MqttClient } from 'mqtt';
 import type { Pipeline } from './core/pipeline.js';
 import type { Log } from './log.js';
@@ -75,6 +76,8 @@ export class Mqtt {
     const client = connect(this.settings.url, { clientId, clean, resubscribe: false, reconnectOnConnackError: true });
     let lastProblem = '';
     client.on('connect', () => {
+      // The broker sends more only once it has the acknowledgements, which are too small to leave at once by themselves.
+      if (client.stream instanceof Socket) client.stream.setNoDelay();
       lastProblem = '';
     });
     client.on('error', (error) => {

@@ -14,7 +14,7 @@ RULE jumps CONDITION (Jump AS j)[WindowSize:4s, StepSize:1s] AND SUM(j.by) > 100
 RULE dear CONDITION D AS d AND d.value > p.value + 90 LATEST A AS p BEFORE d BY key ACTION`;
 const OPTIONS = ['--clock', 'events', '--max-delay', '2s', '--snapshot-every', '400000'];
 const BATCH = 500;
-const LONGEST_LIFE = 600;
+const MOST_BATCHES = 50;
 
 /** Some events are out of order, a few of them too far, and half have no id. */
 function batchOf(number: number): object[] {
@@ -56,9 +56,12 @@ export async function runWithKills(kills: number, seed: number): Promise<Outcome
   try {
     for (let kill = 0; kill < kills; kill++) {
       const server = launch('killed');
-      // One in five is not given the time to recover.
-      if (kill % 5 !== 4) await server.ready;
-      const death = setTimeout(randomBelow(LONGEST_LIFE, seed + kill, 0)).then(() => server.stop('SIGKILL'));
+      // One in five may not get to the end of its recovery. The others first work for a while, however slow the machine.
+      const isEarly = kill % 5 === 4;
+      const batches = isEarly ? 0 : randomBelow(MOST_BATCHES, seed + kill, 1);
+      for (let batch = 0; batch < batches; batch++) await sendNext(await server.ready);
+      const delay = randomBelow(isEarly ? 800 : 50, seed + kill, 0);
+      const death = setTimeout(delay).then(() => server.stop('SIGKILL'));
       try {
         for (await server.ready; ; ) await sendNext(server);
       } catch (error) {
