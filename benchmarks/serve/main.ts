@@ -13,8 +13,8 @@ const WANTED_RATE = 100_000;
 const BATCHES_FOR_RUN = 1000;
 const BATCHES_FOR_LATENCY = 300;
 const SAMPLES = 100;
-/** A tenth of the default, so that the stored detections reach their limit early in the run. */
-const OPTIONS = ['--clock', 'events', '--max-delay', '0', '--keep-detections', '100000'];
+/** Few detections are kept, so that they reach their limit early in the run. */
+const OPTIONS = ['--clock', 'events', '--max-delay', '0', '--keep-detections', '10000'];
 
 interface Sample {
   readonly memory: number;

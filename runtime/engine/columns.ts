@@ -1,6 +1,6 @@
 // An entry's columns by number, for code that is not generated.
 import { INLINE_COLUMNS, type Layout } from '../../compiler/emit/layout.js';
-import { type Entry, Roles } from './entry.js';
+import type { Entry, Roles } from './entry.js';
 
 export function columnsOf(entry: Entry): unknown[] {
   return [entry.c0, entry.c1, entry.c2, ...(entry.more ?? [])];
@@ -15,12 +15,13 @@ export function entryWith(event: Omit<Entry, 'c0' | 'c1' | 'c2' | 'more'>, colum
 }
 
 /** One entry from an event's copies in several leaves. A shared leaf's copy has another rule's roles and columns. */
-export function combineEntries(layout: Layout, copiesByLeaf: readonly Entry[]): Entry {
+export function combineEntries(layout: Layout, noRoles: Roles, copiesByLeaf: readonly Entry[]): Entry {
   const leaves = copiesByLeaf.flatMap((_, leaf) => [leaf]);
   const columns: unknown[] = [];
   for (const leaf of leaves) {
     const own = columnsOf(copiesByLeaf[leaf]);
     for (const column of layout.byLeaf[leaf]) columns[column] = own[column];
   }
-  return entryWith({ ...copiesByLeaf[leaves[0]], roles: new Roles(leaves) }, columns);
+  const roles = leaves.reduce((known, leaf) => known.with(leaf), noRoles);
+  return entryWith({ ...copiesByLeaf[leaves[0]], roles }, columns);
 }

@@ -15,7 +15,8 @@ export function encode(data: unknown): Json {
   if (typeof data === 'number') return Number.isFinite(data) ? data : { number: String(data) };
   if (typeof data === 'bigint') return { bigint: String(data) };
   if (typeof data !== 'object' || data === null) return (data ?? null) as Json;
-  if (Array.isArray(data)) return Array.from(data, encode);
+  // Spreading fills holes, and unlike `Array.from` leaves no spare room in each of a million small arrays.
+  if (Array.isArray(data)) return [...data].map(encode);
   if (data instanceof Time) return { time: data.ms };
   if (data instanceof Iri) return { iri: data.text };
   if (data instanceof Unfinished) return { unfinished: encode([data.found, data.open]) };

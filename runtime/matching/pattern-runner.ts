@@ -4,7 +4,7 @@ import { type Triggers, triggersOf } from '../../compiler/analysis/triggers.js';
 import type { Gap, PatternPlan } from '../../compiler/plan.js';
 import type { Key } from '../../values/key.js';
 import { combineEntries } from '../engine/columns.js';
-import type { Entry, Roles } from '../engine/entry.js';
+import { type Entry, Roles } from '../engine/entry.js';
 import { Queue } from '../engine/queue.js';
 import type { Held, PartialMatch, RuleContext, Runner, SavedRunner, Scope, Step } from '../engine/runner.js';
 import type { IsExpired } from './buffer.js';
@@ -121,14 +121,16 @@ export class PatternRunner implements Runner {
     this.collect();
     const kept = new Map<number, Entry[]>();
     const keep = (entry: Entry, leaf: number): void => {
-      const byLeaf = kept.get(entry.seq) ?? [];
+      const byLeaf = kept.get(entry.seq) ?? new Array(this.rule.plan.leaves.length);
       byLeaf[leaf] = entry;
       kept.set(entry.seq, byLeaf);
     };
     this.detector.retained(keep);
     this.retainedBesideDetector(keep);
     const { layout } = this.rule.code.emitter;
-    return { entries: [...kept.values()].map((byLeaf) => combineEntries(layout, byLeaf)).sort(bySeq), data: null };
+    const noRoles = new Roles([]);
+    const entries = Array.from(kept.values(), (byLeaf) => combineEntries(layout, noRoles, byLeaf));
+    return { entries: entries.sort(bySeq), data: null };
   }
 
   restore({ entries }: SavedRunner): void {

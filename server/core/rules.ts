@@ -1,3 +1,4 @@
+import { getHeapStatistics } from 'node:v8';
 import type { InputEvent } from '../../formats/reader.js';
 import {
   compile,
@@ -8,12 +9,15 @@ import {
   type Snapshot,
   type StartOptions,
 } from '../../index.js';
+import { Refusal } from '../refusal.js';
 import type { Hosting } from '../settings.js';
 import type { Failure, SavedRules, Setup } from './entries.js';
 import { quadsOfText, textOfKnowledge } from './triples.js';
 
 /** A step's detections are stored together, so they must fit in memory together. */
 const MAX_DETECTIONS_IN_STEP = 2_000_000;
+/** What a held event takes at most while it is saved and restored, the original included. */
+const SNAPSHOT_BYTES_PER_ITEM = 1000;
 
 export interface Listener extends Required<Pick<StartOptions, 'onDetection' | 'onWarning' | 'onError'>> {
   onFailure(failure: Failure): void;
@@ -75,7 +79,7 @@ export class Rules implements Parts {
   }
 
   with(changes: Partial<Parts>): Rules {
-    return new Rules({ ...this, ...changes }, this.surroundings, this.engine.snapshot());
+    return new Rules({ ...this, ...changes }, this.surroundings, this.snapshot());
   }
 
   beginStep(): void {
@@ -100,9 +104,17 @@ export class Rules implements Parts {
   }
 
   save(): SavedRules {
-    const { setup, knowledge, shed, failures, engine } = this;
+    const { setup, knowledge, shed, failures } = this;
     const text = knowledge ? textOfKnowledge(knowledge) : null;
-    return { setup, knowledge: text, shed, failures: [...failures], engine: engine.snapshot() };
+    return { setup, knowledge: text, shed, failures: [...failures], engine: this.snapshot() };
+  }
+
+  /** Running out of memory would end the process, and again after each recovery. */
+  private snapshot(): Snapshot {
+    const size = this.engine.report().rules.reduce((sum, { held }) => sum + held.events + held.partialMatches, 0);
+    if (size * SNAPSHOT_BYTES_PER_ITEM <= getHeapStatistics().heap_size_limit) return this.engine.snapshot();
+    const excess = `the rules hold ${size.toLocaleString('en')} events and partial matches, too many to copy`;
+    throw new Refusal(503, `${excess}; give Node more memory with NODE_OPTIONS=--max-old-space-size=MEGABYTES`);
   }
 
   private start(snapshot: Snapshot | undefined): Engine {

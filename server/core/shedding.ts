@@ -1,6 +1,7 @@
 import type { RulePlan } from '../../compiler/plan.js';
 import { termOf } from '../../values/name.js';
 import type { Log } from '../log.js';
+import { messageOf } from '../refusal.js';
 import type { Pipeline } from './pipeline.js';
 import type { Rules } from './rules.js';
 
@@ -55,8 +56,10 @@ export class Shedder {
     this.level = Math.max(0, Math.min(wanted, ranks.length - 1));
     const shed = ranks.slice(0, this.level).flat();
     if (shed.join() !== rules.shed.join()) {
-      await pipeline.change({ kind: 'shed', rules: shed });
-      this.log.warn({ rules: shed }, shed.length > 0 ? 'shedding load: these rules are paused' : 'no rule is paused');
+      await pipeline.change({ kind: 'shed', rules: shed }).then(
+        () => this.log.warn({ rules: shed }, shed.length > 0 ? 'shedding load: rules are paused' : 'no rule is paused'),
+        (error) => this.log.error(`cannot change which rules are paused: ${messageOf(error)}`),
+      );
       this.changedAt = performance.now();
     }
   }
