@@ -3,7 +3,8 @@ import { orderedFilter } from '../compiler/analysis/guards.js';
 import { isOwnValue } from '../compiler/analysis/keys.js';
 import { contains } from '../compiler/analysis/walk.js';
 import type { CodeCache } from '../compiler/emit/code.js';
-import { emitSubject } from '../compiler/emit/intake.js';
+import { emitPartition, emitSubject } from '../compiler/emit/intake.js';
+import type { RuleEmitter } from '../compiler/emit/rule-emitter.js';
 import type { Expr, RulePlan } from '../compiler/plan.js';
 import type { InputEvent } from '../formats/reader.js';
 import { Access } from '../runtime/engine/access.js';
@@ -95,21 +96,26 @@ export class Router {
     };
   }
 
-  /** Leaves out the events that no leaf would take. */
+  /** Leaves out the events that no leaf would take. One without a partition goes on, as its shard counts those. */
   private filtered(listeners: readonly Listener[], access: Access, way: Way): Way {
     const filters = listeners.length <= MAX_FILTERS ? listeners.map(earlyFilterOf) : [[]];
     if (filters.some((filter) => filter.length === 0)) return way;
-    const tests = filters.map((operands, i) =>
-      this.reader(listeners[i].rule, access, { op: 'and', operands, span: operands[0].span }),
-    );
+    const tests = filters.map((operands, i) => {
+      const emitter = this.emitterFor(listeners[i].rule);
+      const passes = emitSubject<Reader>(emitter, access, { op: 'and', operands, span: operands[0].span });
+      return { passes, partitionOf: emitPartition<Reader>(emitter, access) };
+    });
     return (event, deliver) => {
+      const { id } = event;
       const time = Math.floor(event.time);
-      if (tests.some((test) => test(event, event.id, time) === true)) way(event, deliver);
+      for (const { passes, partitionOf } of tests) {
+        if (partitionOf(event, id, time) === null || passes(event, id, time) === true) return way(event, deliver);
+      }
     };
   }
 
   private keyReader({ rule, terms }: Listener, access: Access): (event: InputEvent) => Key | null {
-    const parts = terms.map((term) => this.reader(rule, access, term));
+    const parts = terms.map((term) => emitSubject<Reader>(this.emitterFor(rule), access, term));
     return (event) => {
       const { id } = event;
       const time = Math.floor(event.time);
@@ -119,8 +125,8 @@ export class Router {
     };
   }
 
-  private reader(rule: RulePlan, access: Access, expr: Expr): Reader {
-    return emitSubject(ruleCodeFor(rule, this.host, this.options.knowledge ?? null, this.cache).emitter, access, expr);
+  private emitterFor(rule: RulePlan): RuleEmitter {
+    return ruleCodeFor(rule, this.host, this.options.knowledge ?? null, this.cache).emitter;
   }
 }
 

@@ -4,9 +4,9 @@ import { futureFault } from '../formats/future-guard.js';
 import { type InputRejection, rejectionOf } from '../formats/reader.js';
 import type { Engine } from '../runtime/engine/engine.js';
 import type { StartOptions } from '../runtime/engine/options.js';
-import type { RuleReport } from '../runtime/engine/report.js';
 import type { Snapshot } from '../runtime/engine/snapshot.js';
 import { type Batch, Cursor, type StreamPart } from './batch.js';
+import { type Counts, sumOfCounts } from './counts.js';
 import type { Group } from './groups.js';
 import { horizonOf, lateness } from './lateness.js';
 
@@ -91,8 +91,9 @@ export class Shard {
     for (const engine of this.running()) await engine.settled();
   }
 
-  reports(): RuleReport[] {
-    return this.running().flatMap((engine) => engine.report().rules);
+  /** Summed over its rules. */
+  counts(): Counts {
+    return sumOfCounts(this.running().flatMap((engine) => engine.report().rules));
   }
 
   save(): ShardState {

@@ -1,7 +1,8 @@
 // What the command tells its workers, and what they tell it.
+import type { Counts } from '../../cluster/counts.js';
 import type { SliceSizes } from '../../cluster/slicer.js';
 import type { InputRejection } from '../../formats/reader.js';
-import type { Diagnostic, RuleReport } from '../../index.js';
+import type { Diagnostic } from '../../index.js';
 import type { InputValues } from '../input/options.js';
 import type { ProgramValues } from '../program.js';
 import type { Piece } from './pieces.js';
@@ -26,16 +27,11 @@ export interface KeptRejection extends InputRejection {
   readonly preamble?: string;
 }
 
-export type RuleCounts = Pick<
-  RuleReport,
-  'name' | 'detections' | 'droppedByOnce' | 'withoutPartition' | 'withoutGroup' | 'waiting'
->;
-
 /** A line of a file in `_notes`. */
 export interface Note {
   readonly warning?: Diagnostic;
   /** A lookup or function has failed. */
   readonly error?: string;
   /** One shard's, at the end of the input. */
-  readonly totals?: { readonly events: number; readonly rules: readonly RuleCounts[] };
+  readonly totals?: { readonly events: number; readonly counts: Counts };
 }

@@ -4,6 +4,7 @@ import { availableParallelism, tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Ending, FlinkClient, freeSlotsOf } from '../../cluster/flink/client.js';
+import type { JobSettings } from '../../cluster/flink/config.js';
 import { prepareInstallation } from '../../cluster/flink/installation.js';
 import { type Sharding, shardingOf } from '../../compiler/analysis/sharding.js';
 import { identityOf } from '../../runtime/engine/snapshot.js';
@@ -62,11 +63,17 @@ export async function runOnFlink(
   try {
     const bundle = join(scratch, 'bundle');
     writeBundle(bundle, DIST, loaded.program, job);
-    const settings = {
-      ...{ name: `cepra ${basename(loaded.file)}`, out: out.path, bundle, adapter: installation.adapter, resume },
+    const settings: JobSettings = {
+      name: `cepra ${basename(loaded.file)}`,
+      out: out.path,
+      bundle,
+      adapter: installation.adapter,
+      resume,
       pieces: input.kind === 'documents' ? input.pieces.length : 0,
       folder: input.kind === 'folder' ? input.path : undefined,
-      ...{ shards, parallelism, cluster },
+      shards,
+      parallelism,
+      cluster,
     };
     const layout = `${counted(shards, 'shard')} on ${counted(parallelism, 'subtask')}`;
     ending = await follow(new FlinkClient(installation, settings, userConfig, scratch), (id) =>
@@ -76,7 +83,7 @@ export async function runOnFlink(
     rmSync(scratch, { recursive: true, force: true });
   }
   out.tidy();
-  const status = await sumUp(loaded, out, { rejects, quiet });
+  const status = await sumUp(loaded, out, { rejects, showsCounts: ending.how === 'finished' && !quiet });
   if (ending.how === 'finished') return status;
   tell(`Stopped. To go on, add --resume ${ending.savepoint}`);
   return input.kind === 'documents' ? EXIT.interrupted : status;

@@ -1,16 +1,18 @@
 // What `cepra run --engine flink` says at its end, from what the job has committed.
 import { join } from 'node:path';
+import { type Counts, sumOfCounts } from '../../cluster/counts.js';
 import type { Diagnostic } from '../../index.js';
 import { EXIT } from '../errors.js';
 import { type LoadedProgram, rendered } from '../program.js';
 import { RejectionTally, type RejectsFile } from '../run/rejections.js';
 import { counted, harmless, tell } from '../terminal.js';
-import type { Note, RuleCounts } from './job.js';
+import type { Note } from './job.js';
 import { type OutFolder, REJECTED } from './out.js';
 
 export interface SummaryOptions {
   readonly rejects: RejectsFile | undefined;
-  readonly quiet: boolean;
+  /** Only a job that has reached the end of its input has counts. */
+  readonly showsCounts: boolean;
 }
 
 /** Gives the exit status. */
@@ -31,26 +33,25 @@ export async function sumUp(loaded: LoadedProgram, out: OutFolder, options: Summ
     const example = rejections.add(rejection);
     if (example !== undefined) tell(example);
   }
-  if (!options.quiet && totals.length > 0) {
-    const rules = totals.flatMap((shard) => shard.rules);
-    tell(countLines(totals[0].events, rules, out).join('\n'));
+  if (options.showsCounts) {
+    const counts = sumOfCounts(totals.map((shard) => shard.counts));
+    tell(countLines(totals[0]?.events ?? 0, counts, out).join('\n'));
   }
   if (rejections.total > 0) tell(`Rejected: ${rejections}; kept in ${join(out.name, REJECTED)}`);
   if (errors.size > 0) return EXIT.failed;
   return rejections.total > 0 ? EXIT.rejected : EXIT.done;
 }
 
-function countLines(events: number, rules: readonly RuleCounts[], out: OutFolder): string[] {
-  const sum = (count: Exclude<keyof RuleCounts, 'name'>): number => rules.reduce((all, rule) => all + rule[count], 0);
+function countLines(events: number, counts: Counts, out: OutFolder): string[] {
   const sideCounts = [
-    [sum('withoutPartition'), 'without a partition key'],
-    [sum('withoutGroup'), 'without a group value'],
-    [sum('droppedByOnce'), 'dropped by ONCE'],
-    [sum('waiting'), 'still waiting; --drain runs the clock on until nothing is'],
+    [counts.withoutPartition, 'without a partition key'],
+    [counts.withoutGroup, 'without a group value'],
+    [counts.droppedByOnce, 'dropped by ONCE'],
+    [counts.waiting, 'still waiting; --drain runs the clock on until nothing is'],
   ] as const;
   const seconds = process.uptime().toFixed(2);
   return [
-    `${counted(events, 'event')}, ${counted(sum('detections'), 'detection')} in ${seconds} s; see ${out.name}`,
+    `${counted(events, 'event')}, ${counted(counts.detections, 'detection')} in ${seconds} s; see ${out.name}`,
     ...sideCounts.filter(([count]) => count > 0).map(([count, what]) => `  ${counted(count, what, what)}`),
   ];
 }

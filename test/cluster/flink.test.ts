@@ -18,17 +18,30 @@ RULE Mean CONDITION (A AS a)[WindowSize:1s, StepSize:500ms] AND AGGREGATE(a, 'va
 RULE Whole CONDITION (C AS c -> NOT D -> C AS e)[WindowSize:1s] AND c.value = e.value ACTION
 RULE Silence CONDITION (NOT E)[WindowSize:1s, StepSize:1s] ACTION`;
 
-/** Notes each call. If there is a file called `trap`, one call takes it, says which processes it is in, and hangs. */
+/** Notes each call. One call takes the file `trap`: it fails if that says so, or else names its processes and hangs. */
 const trapPlugin = (folder) => `
-import { appendFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 const at = (name) => ${JSON.stringify(folder)} + '/' + name;
 export const services = {
   Tell(values, { id }) {
     console.log('A plugin may print.');
     try { renameSync(at('trap'), at('sprung')); } catch { return appendFileSync(at('calls'), id + '\\n'); }
+    if (readFileSync(at('sprung'), 'utf8') === 'fail') throw new Error('the service is down');
     writeFileSync(at('sprung'), JSON.stringify({ node: process.pid, taskManager: process.ppid }));
     renameSync(at('sprung'), at('caught'));
     return new Promise(() => {});
+  },
+};`;
+
+/** A function in a key runs in the parsers. With `SLOW` it makes the reading take minutes. */
+const PACED_PLUGIN = `
+export const functions = {
+  paced(key) {
+    if (process.env.SLOW) {
+      console.log('reading');
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 40);
+    }
+    return key;
   },
 };`;
 
@@ -82,6 +95,25 @@ describe('on an embedded cluster', OPTIONS, () => {
     expect(place.committed('out')).toEqual(local.lines);
     expect(linesOf(place.read('flink.txt')).sort()).toEqual(linesOf(place.read('local.txt')).sort());
     expect((await place.cepra(`${args} --engine flink --out out`)).stderr).toContain('out has results already');
+  });
+
+  test('documents that were stopped with a savepoint go on at another parallelism', async () => {
+    const names = Array.from({ length: 200 }, (_, i) => `${i}.jsonl`);
+    const files = names.map((name, i) => [name, jsonLines(events(50 * i, 50 * (i + 1)))]);
+    const paced = 'CONDITION (A AS a -> B AS b)[WindowSize:1s] AND paced(a.key) = paced(b.key) ACTION';
+    const place = workplace({ 'rules.cepra': `${RULES}\n${paced}`, ...Object.fromEntries(files) });
+    place.write('paced.mjs', PACED_PLUGIN);
+    const args = `run rules.cepra ${names.join(' ')} --plugin paced.mjs`;
+    const local = await place.cepra(args);
+    const first = place.start(`${args} --engine flink --out out%20 --parallelism 1`, { SLOW: '1' });
+    await first.until(() => first.output.stderr.includes('reading'));
+    first.child.kill('SIGINT');
+    const { status, stderr } = await first.ended;
+    expect(status).toBe(130);
+    const resume = `--resume ${/--resume (\S+)/.exec(stderr)[1]}`;
+    const second = await place.cepra(`${args} --engine flink --out out%20 --parallelism 3 ${resume}`);
+    expect(second.stderr).toContain('10,000 events');
+    expect(place.committed('out%20')).toEqual(local.lines);
   });
 
   test('connectors in the configuration are its source and sink', async () => {
@@ -165,7 +197,7 @@ describe('on a cluster of several processes', OPTIONS, () => {
     place.expectCallsFor(local.lines);
   });
 
-  test('a watched folder survives a killed Node child, a killed task manager, and a change of parallelism', async () => {
+  test('a watched folder survives a killed Node child and task manager, a failed call, and new parallelism', async () => {
     const place = trapped({ 'in/.keep': '' });
     const args = 'run rules.cepra in --max-delay 0 --plugin trap.mjs --flink-config often.yaml';
     let [files, expected] = [0, []];
@@ -195,6 +227,9 @@ describe('on a cluster of several processes', OPTIONS, () => {
       await kill(await place.caught(first));
       await catchUp(first);
     }
+    place.write('trap', 'fail');
+    await addFile();
+    await catchUp(first);
     const { status, savepoint } = await stop(first);
     expect(status).toBe(0);
 

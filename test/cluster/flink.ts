@@ -135,8 +135,8 @@ export function workplace(files) {
       ...output,
       lines: linesOf(output.stdout).sort(),
     }));
-    const problem = () => child.exitCode !== null && `the command has ended: ${output.stderr}`;
-    return { child, ended, until: (condition) => until(condition, problem) };
+    const problem = () => (child.exitCode ?? child.signalCode) !== null && `the command has ended: ${output.stderr}`;
+    return { child, output, ended, until: (condition) => until(condition, problem) };
   };
   return {
     path,

@@ -3,9 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { shardingOf } from '../../compiler/analysis/sharding.js';
 import { compile } from '../../index.js';
 import { chainedRules, histories, ruleFiles, scenarios } from '../../tools/testing/index.js';
+import { check } from '../properties/support.js';
 import { runSharded, runSingle } from './simulate.js';
 
-const numRuns = Number(process.env.CEPRA_RUNS ?? 250);
+const numRuns = 250;
 
 const isSpread = (rules) => shardingOf(compile(rules).plan).rules.some(({ key }) => key.length > 0);
 
@@ -57,13 +58,13 @@ describe('a sharded run has the detections, ids and rejections of a single one',
     ['for keys that differ within a rule', trickyRules],
   ])('%s', (_, rules, runs = numRuns) => {
     let detections = 0;
-    fc.assert(
+    check(
       fc.property(scenarios(rules, untidyHistories), layouts, (scenario, layout) => {
         const single = runSingle(scenario, layout);
         expect(runSharded(scenario, layout)).toEqual(single);
         detections += single.detections.length;
       }),
-      { seed: 8, numRuns: runs },
+      runs,
     );
     expect(detections).toBeGreaterThan(runs / 2);
   });

@@ -51,12 +51,7 @@ export class Shards {
     const shard = this.shardAt(index);
     shard.end(this.job.values.drain);
     await shard.settled();
-    const rules = shard
-      .reports()
-      .map(({ name, detections, droppedByOnce, withoutPartition, withoutGroup, waiting }) => ({
-        ...{ name, detections, droppedByOnce, withoutPartition, withoutGroup, waiting },
-      }));
-    this.answer.note({ totals: { events: shard.events, rules } });
+    this.answer.note({ totals: { events: shard.events, counts: shard.counts() } });
   }
 
   private shardAt(index: number): Shard {
