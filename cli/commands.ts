@@ -9,6 +9,7 @@ interface CommandEntry {
 export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   run: { summary: 'Run rules on events from files or standard input', load: () => import('./commands/run.js') },
   serve: { summary: 'Run rules on live feeds, and lose nothing in a crash', load: () => import('./commands/serve.js') },
+  playground: { summary: 'Try rules in the browser, event by event', load: () => import('./commands/playground.js') },
   check: { summary: 'Report errors and warnings in rules', load: () => import('./commands/check.js') },
   explain: { summary: 'Say what rules mean, and draw how they run', load: () => import('./commands/explain.js') },
   compare: {

@@ -93,6 +93,13 @@ export interface Vocabulary {
   readonly properties: ReadonlySet<string>;
 }
 
+export function joinVocabularies(all: readonly Vocabulary[]): Vocabulary {
+  return {
+    types: new Set(all.flatMap(({ types }) => [...types])),
+    properties: new Set(all.flatMap(({ properties }) => [...properties])),
+  };
+}
+
 /** A vocabulary's sets stop growing here, so that a stream is read in constant memory. */
 export const MAX_VOCABULARY = 10_000;
 

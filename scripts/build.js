@@ -1,6 +1,7 @@
 // Bundles the package into dist/. Development dependencies (chevrotain) are inlined, which cuts start-up time tenfold.
 import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { buildPlayground } from './build-playground.js';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -14,6 +15,9 @@ const entryPoints = {
   contender: 'cli/compare/contender.ts',
 };
 
+// From its ES modules only the parser is inlined. The whole package takes four times as long to load, on each thread.
+const alias = { n3: './node_modules/n3/src/index.js' };
+
 for (const name of existsSync('dist') ? readdirSync('dist') : []) {
   if (name !== 'types') rmSync(`dist/${name}`, { recursive: true });
 }
@@ -26,11 +30,11 @@ await build({
   platform: 'node',
   target: 'node20',
   external: Object.keys(dependencies),
-  // From its ES modules only the parser is inlined. The whole package takes four times as long to load, on each thread.
-  alias: { n3: './node_modules/n3/src/index.js' },
+  alias,
   logLevel: 'warning',
 });
 cpSync('server/public', 'dist/public', { recursive: true });
 cpSync('editor/vscode', 'dist/vscode', { recursive: true });
 chmodSync('dist/cli.js', 0o755);
 cpSync('cluster/flink/java', 'dist/flink-adapter', { recursive: true });
+await buildPlayground('dist/playground', alias);

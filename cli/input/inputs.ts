@@ -7,6 +7,7 @@ import {
   InputError,
   type InputEvent,
   type InputRejection,
+  joinVocabularies,
   type ReadOptions,
   type Vocabulary,
 } from '../../formats/reader.js';
@@ -52,11 +53,7 @@ export class Inputs {
 
   /** The names met so far. */
   get vocabulary(): Vocabulary {
-    const all = Array.from(this.feeds.values(), (feed) => feed.vocabulary);
-    return {
-      types: new Set(all.flatMap(({ types }) => [...types])),
-      properties: new Set(all.flatMap(({ properties }) => [...properties])),
-    };
+    return joinVocabularies(Array.from(this.feeds.values(), (feed) => feed.vocabulary));
   }
 
   preambleOf(file: string): string | undefined {

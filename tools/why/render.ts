@@ -18,7 +18,7 @@ export function renderExplanation(explanation: Explanation): string {
     .join('\n\n');
 }
 
-function headline({ rule, event, fired, concerned }: Explanation): string {
+export function headline({ rule, event, fired, concerned }: Explanation): string {
   const times = (count: number): string => (count === 1 ? 'once' : counted(count, 'time'));
   if (fired === 0) return `${rule} never fired.`;
   if (event === null) return `${rule} fired ${times(fired)}.`;

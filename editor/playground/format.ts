@@ -1,0 +1,21 @@
+// Pasted text has no extension, so its beginning has to tell its format.
+import type { TextFile } from './project.js';
+
+const HEAD_LENGTH = 4096;
+const LEADING_COMMENTS = /^(?:\s*(?:#|\/\/).*\n)*\s*/;
+
+/** The first that fits. */
+const SIGNS: readonly (readonly [RegExp, string])[] = [
+  [/^<(?:\?xml|!|\w*:?RDF\s)/, 'rdfxml'],
+  [/^\{.*"@(?:context|id|graph)".*\}\s*\n\s*\{/, 'ndjsonld'],
+  [/^[[{][\s\S]*"@(?:context|id|graph)"/, 'jsonld'],
+  [/^\{.*\}[ \t\r]*(?:\n|$)/, 'jsonl'],
+  [/^(?:\{|\[\s*[{\]])/, 'json'],
+  [/^(?:@prefix\s|@base\s|(?:prefix\s+\S*:|base)\s*<|<|_:|\[)/i, 'rdf'],
+];
+
+export function formatOf({ format, text }: TextFile): string {
+  if (format !== '') return format;
+  const head = text.slice(0, HEAD_LENGTH).replace(LEADING_COMMENTS, '');
+  return SIGNS.find(([sign]) => sign.test(head))?.[1] ?? 'csv';
+}

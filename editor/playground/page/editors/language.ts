@@ -1,0 +1,123 @@
+// The language service as CodeMirror extensions. Only highlighting runs on the page's own thread.
+import { autocompletion, type CompletionContext, type CompletionResult } from '@codemirror/autocomplete';
+import { type Diagnostic as Lint, linter, lintKeymap } from '@codemirror/lint';
+import { type EditorState, type Extension, StateEffect, StateField } from '@codemirror/state';
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  hoverTooltip,
+  keymap,
+  type Tooltip,
+  ViewPlugin,
+} from '@codemirror/view';
+import { computed } from '@preact/signals';
+import { tokenize } from '../../../../grammar/tokenize.js';
+import type { Diagnostic } from '../../../../index.js';
+import { SAMPLE_LENGTH } from '../../../service/sample.js';
+import type { Request } from '../../worker/api.js';
+import type { Playground } from '../state/playground.js';
+import { helpElement } from './help.js';
+
+const LINT_DELAY_MS = 300;
+/** More would make typing lag. A browser takes minutes to replace a line that has thousands of coloured pieces. */
+const LONGEST_HIGHLIGHTED = { text: 100_000, line: 500 };
+
+export function ruleLanguage({ project, editorWorker, revealed }: Playground): Extension {
+  const [events, knowledge, reading] = [
+    computed(() => project.value.events),
+    computed(() => project.value.knowledge),
+    computed(() => project.value.reading),
+  ];
+  const learning = computed((): Request => {
+    const sample = events.value.map((file) => ({ ...file, text: file.text.slice(0, SAMPLE_LENGTH + 1) }));
+    return { method: 'learn', args: [{ events: sample, knowledge: knowledge.value, reading: reading.value }] };
+  });
+  const dataChanged = StateEffect.define<null>();
+
+  async function lint(view: EditorView): Promise<Lint[]> {
+    const source = view.state.doc.toString();
+    const found = await editorWorker.ask('diagnostics', [source], { opening: learning.value });
+    return found.map((diagnostic) => lintOf(diagnostic, source));
+  }
+
+  async function complete(context: CompletionContext): Promise<CompletionResult | null> {
+    if (!context.explicit && !context.matchBefore(/[\p{L}_.:]\d*/u)) return null;
+    const source = context.state.doc.toString();
+    const { span, items } = await editorWorker.ask('complete', [source, context.pos], { opening: learning.value });
+    const options = items.map(({ label, detail, help }, rank) => ({
+      label,
+      detail,
+      sortText: String(rank).padStart(6, '0'),
+      info: help ? () => helpElement({ help }) : undefined,
+    }));
+    return { from: span.start, options, validFor: /^[\p{L}\d_]*$/u };
+  }
+
+  async function hover(view: EditorView, offset: number): Promise<Tooltip | null> {
+    const found = await editorWorker.ask('hover', [view.state.doc.toString(), offset], { opening: learning.value });
+    return found && { pos: found.span.start, end: found.span.end, create: () => ({ dom: helpElement(found) }) };
+  }
+
+  const follower = ViewPlugin.define((view) => {
+    const later = (action: () => void): void => queueMicrotask(action);
+    const stops = [
+      learning.subscribe(() => later(() => view.dispatch({ effects: dataChanged.of(null) }))),
+      revealed.subscribe((span) => span && later(() => select(view, span.start, span.end))),
+    ];
+    return {
+      destroy(): void {
+        for (const stop of stops) stop();
+      },
+    };
+  });
+
+  return [
+    StateField.define<DecorationSet>({
+      create: highlights,
+      update: (marks, { docChanged, state }) => (docChanged ? highlights(state) : marks),
+      provide: (field) => EditorView.decorations.from(field),
+    }),
+    linter(lint, {
+      delay: LINT_DELAY_MS,
+      needsRefresh: ({ transactions }) =>
+        transactions.some(({ effects }) => effects.some((one) => one.is(dataChanged))),
+    }),
+    autocompletion({ override: [complete], icons: false }),
+    hoverTooltip(hover),
+    keymap.of(lintKeymap),
+    EditorView.lineWrapping,
+    follower,
+  ];
+}
+
+function highlights({ doc }: EditorState): DecorationSet {
+  if (doc.length > LONGEST_HIGHLIGHTED.text) return Decoration.none;
+  const tokens = tokenize(doc.toString()).filter(
+    ({ span }) => span.end > span.start && doc.lineAt(span.start).length <= LONGEST_HIGHLIGHTED.line,
+  );
+  return Decoration.set(
+    tokens.map(({ kind, span }) => Decoration.mark({ class: `token-${kind}` }).range(span.start, span.end)),
+  );
+}
+
+function lintOf({ severity, message, hint, span, fix }: Diagnostic, source: string): Lint {
+  // A fix's place is in the text as it was checked.
+  const apply = (view: EditorView): void => {
+    if (!fix || view.state.doc.toString() !== source) return;
+    view.dispatch({ changes: { from: fix.span.start, to: fix.span.end, insert: fix.text } });
+  };
+  return {
+    severity,
+    from: span.start,
+    to: span.end,
+    message: hint === undefined ? message : `${message}\n${hint}`,
+    actions: fix ? [{ name: 'Fix', apply }] : [],
+  };
+}
+
+function select(view: EditorView, anchor: number, head: number): void {
+  if (head > view.state.doc.length) return;
+  view.dispatch({ selection: { anchor, head }, effects: EditorView.scrollIntoView(anchor, { y: 'center' }) });
+  view.focus();
+}

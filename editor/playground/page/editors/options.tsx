@@ -1,0 +1,51 @@
+import type { JSX } from 'preact';
+import { READING_CHOICES, type Reading } from '../../project.js';
+import type { Playground } from '../state/playground.js';
+import { Select } from '../widgets/controls.js';
+
+/** They bear the names of the command's options, as the readers' messages do. */
+export function Options({ playground }: { playground: Playground }): JSX.Element {
+  const { reading, drain } = playground.project.value;
+  const set = (key: keyof Reading, value: string): void =>
+    playground.edit({ reading: { ...reading, [key]: value || undefined } });
+  const text = (key: 'time' | 'type', hint: string): JSX.Element => (
+    <label class="field">
+      <span>--{key}</span>
+      <input
+        type="text"
+        value={reading[key] ?? ''}
+        placeholder={hint}
+        onInput={({ currentTarget }) => set(key, currentTarget.value)}
+      />
+    </label>
+  );
+  const choice = (key: keyof typeof READING_CHOICES, label: string): JSX.Element => (
+    <Select
+      label={label}
+      value={reading[key]}
+      choices={READING_CHOICES[key]}
+      none="not set"
+      onChange={(value) => set(key, value)}
+    />
+  );
+  return (
+    <div class="options">
+      {text('time', 'the field that holds the time')}
+      {text('type', 'the type of rows that have none')}
+      {choice('timeUnit', '--time-unit')}
+      {choice('dateOrder', '--date-order')}
+      {choice('decimal', '--decimal')}
+      <label class="field">
+        <span>--drain</span>
+        <span>
+          <input
+            type="checkbox"
+            checked={drain}
+            onChange={({ currentTarget }) => playground.edit({ drain: currentTarget.checked })}
+          />
+          run the clock on after the last event
+        </span>
+      </label>
+    </div>
+  );
+}

@@ -1,0 +1,134 @@
+// Why the rule fired for what the cursor is on, or why it did not.
+import type { JSX } from 'preact';
+import type { Span } from '../../../../grammar/syntax.js';
+import type { Cause, Explanation, Occasion } from '../../../../tools/why/index.js';
+import { headline } from '../../../../tools/why/render.js';
+import { readingsText } from '../../../../tools/why/words.js';
+import { counted } from '../../../../values/display.js';
+import type { History } from '../state/history.js';
+import type { Playground } from '../state/playground.js';
+
+interface Props {
+  readonly playground: Playground;
+  readonly history: History;
+}
+
+export function Why({ playground, history }: Props): JSX.Element {
+  const { answer, error, isPending } = playground.why;
+  return (
+    <section class="card why" aria-label="Why" aria-busy={isPending.value}>
+      <h2>
+        Why, or why not <small>click an event or a detection</small>
+      </h2>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
+      <div class="scroller" tabIndex={0}>
+        {error.value ? (
+          <p class="notice error">{error.value}</p>
+        ) : (
+          answer.value && <Answer explanation={answer.value} playground={playground} history={history} />
+        )}
+      </div>
+    </section>
+  );
+}
+
+function Answer({ explanation, ...props }: Props & { explanation: Explanation }): JSX.Element {
+  const { event, hits, misses, causes, concerned, isComplete } = explanation;
+  const isDetection = hits.some(({ detection }) => detection.id === event);
+  return (
+    <>
+      <p class="headline">
+        {headline({ ...explanation, event: event === null || isDetection ? null : props.history.label(event) })}
+      </p>
+      <Causes causes={causes} {...props} />
+      {hits.map((hit) => (
+        <Case
+          key={hit.detection.id}
+          title={`Detection at ${props.history.clock(Date.parse(hit.detection.time))}`}
+          occasion={hit}
+          causes={[]}
+          {...props}
+        />
+      ))}
+      {concerned > hits.length && <p class="caption">… and {counted(concerned - hits.length, 'more detection')}</p>}
+      {misses.map((miss, place) => (
+        <Case key={place} title={`Near miss ${place + 1}`} occasion={miss} causes={miss.causes} {...props} />
+      ))}
+      {!isComplete && <p class="caption">The search was cut short, so there may be nearer misses.</p>}
+    </>
+  );
+}
+
+interface CaseProps extends Props {
+  readonly title: string;
+  readonly occasion: Occasion;
+  readonly causes: readonly Cause[];
+}
+
+function Case({ title, occasion, causes, playground, history }: CaseProps): JSX.Element {
+  const { events, eventCount, key, window, conditions } = occasion;
+  const clock = (time: string): string => history.clock(Date.parse(time));
+  return (
+    <article class={causes.length > 0 ? 'miss' : 'hit'}>
+      <h3>
+        {title} <small>{readingsText(key)}</small>
+      </h3>
+      {window && (
+        <p class="caption">
+          in the window from {clock(window.start)} to {clock(window.end)}
+        </p>
+      )}
+      <Causes causes={causes} playground={playground} history={history} />
+      {events.map(({ id, type, alias, time }, place) => (
+        <p key={place} class="event">
+          <span>{alias === null ? type : `${type} AS ${alias}`}</span>
+          <span class="chip" title={id}>
+            {history.label(id)}
+          </span>
+          <time>{clock(time)}</time>
+        </p>
+      ))}
+      {eventCount > events.length && (
+        <p class="caption">… and {counted(eventCount - events.length, 'more event')} between these</p>
+      )}
+      {conditions
+        .filter(({ holds }) => holds)
+        .map(({ text, values, span }, place) => (
+          <Finding key={place} holds={true} span={span} playground={playground}>
+            {values.length > 0 ? `${text}: ${readingsText(values)}` : text}
+          </Finding>
+        ))}
+    </article>
+  );
+}
+
+function Causes({ causes, playground, history }: Props & { causes: readonly Cause[] }): JSX.Element {
+  return (
+    <>
+      {causes.map(({ message, span }, place) => (
+        <Finding key={place} holds={false} span={span} playground={playground}>
+          {history.abridged(message)}
+        </Finding>
+      ))}
+    </>
+  );
+}
+
+interface FindingProps {
+  readonly holds: boolean;
+  readonly span: Span;
+  readonly playground: Playground;
+  readonly children: string;
+}
+
+function Finding({ holds, span, playground, children }: FindingProps): JSX.Element {
+  const reveal = (): void => {
+    playground.revealed.value = { ...span };
+  };
+  return (
+    <button type="button" class={holds ? 'finding holds' : 'finding fails'} title="Show in the rules" onClick={reveal}>
+      <b>{holds ? '✓' : '✗'}</b>
+      <span>{children}</span>
+    </button>
+  );
+}

@@ -1,0 +1,72 @@
+// Events and detections as the columns that the page shows.
+import type { InputEvent } from '../../../formats/reader.js';
+import type { Detection, Program } from '../../../index.js';
+import { Unfinished } from '../../../runtime/event.js';
+import { jsonOf } from '../../../values/json.js';
+import { memoize } from '../../../values/memo.js';
+import { localName, type Path } from '../../../values/name.js';
+import { Iri, type Value } from '../../../values/value.js';
+import type { DetectionTable, EventTable } from '../views.js';
+import type { Input } from './input.js';
+
+const MAX_LISTED_DETECTIONS = 100_000;
+/** One detection may have all the events. */
+const MAX_LISTED_CHARACTERS = 50_000_000;
+const KINDS_REMEMBERED = 10_000;
+
+export function eventTableOf({ events, knowledge }: Input, { needs }: Program): EventTable {
+  const typeIndexes = new Map<string, number>();
+  const kindOf = memoize(KINDS_REMEMBERED, (types: readonly string[]) => {
+    const name = types.map(localName).join(', ') || 'no type';
+    if (!typeIndexes.has(name)) typeIndexes.set(name, typeIndexes.size);
+    return { type: typeIndexes.get(name) as number, paths: needs.pathsFor(knowledge?.classesOf(types, []) ?? types) };
+  });
+  const types = events.map((event) => kindOf(event.types).type);
+  return {
+    typeNames: [...typeIndexes.keys()],
+    types,
+    times: events.map(({ time }) => Math.floor(time)),
+    ids: events.map(({ id }) => String(id)),
+    lines: events.map(({ line }) => line),
+    values: events.map((event) => valuesText(event, kindOf(event.types).paths)),
+  };
+}
+
+function valuesText(event: InputEvent, paths: readonly Path[]): string {
+  return [...new Set(paths.flatMap((path) => readText(path, event.read(path))))].join(', ');
+}
+
+/** Of a path that goes on in the knowledge, it shows the part that the event itself has. */
+function readText({ text, steps }: Path, read: Value | Unfinished): string[] {
+  if (!(read instanceof Unfinished)) return read === null ? [] : [`${text}: ${valueText(read)}`];
+  return read.open
+    .filter(({ step }) => step > 0)
+    .map(({ node, step }) => `${steps[step - 1].name.text}: ${valueText(node)}`);
+}
+
+function valueText(value: Value): string {
+  return value instanceof Iri ? localName(String(jsonOf(value))) : String(jsonOf(value));
+}
+
+export class DetectionRecorder {
+  readonly table: DetectionTable = { total: 0, rules: [], times: [], positions: [], json: [] };
+  readonly made = new Map<string, string>();
+  private characters = 0;
+  private readonly ruleIndexes: ReadonlyMap<string, number>;
+
+  constructor({ plan }: Program) {
+    this.ruleIndexes = new Map(plan.rules.map(({ name }, index) => [name, index]));
+  }
+
+  add(detection: Detection, position: number): void {
+    const { table } = this;
+    if (table.total++ >= MAX_LISTED_DETECTIONS || this.characters > MAX_LISTED_CHARACTERS) return;
+    const json = JSON.stringify(detection);
+    this.characters += json.length;
+    table.rules.push(this.ruleIndexes.get(detection.rule) as number);
+    table.times.push(detection.timeMs);
+    table.positions.push(position);
+    table.json.push(json);
+    for (const { id, type } of detection.made) this.made.set(id, type.text);
+  }
+}

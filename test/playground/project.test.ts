@@ -1,0 +1,56 @@
+import { expect, it } from 'vitest';
+import { formatOf } from '../../editor/playground/format.js';
+import { fragmentOf, savedIn, savedOf } from '../../editor/playground/page/state/saved.js';
+
+it.each([
+  ['time,type\n1,A', 'csv'],
+  ['Base station;time\nx;1', 'csv'],
+  ['# exported today\ntime,type\n1,A', 'csv'],
+  ['{"type":"A","time":1}\r\n{"type":"B","time":2}', 'jsonl'],
+  ['\n[\n {"type":"A","time":1}]', 'json'],
+  ['{\n "type": "A",\n "time": 1\n}', 'json'],
+  ['{\n"@context": {}, "@graph": []}', 'jsonld'],
+  ['{"@id":"urn:a"}\n{"@id":"urn:b"}', 'ndjsonld'],
+  ['# cars\n@prefix : <urn:x:> .', 'rdf'],
+  ['PREFIX : <urn:x:>', 'rdf'],
+  ['<urn:a> <urn:b> <urn:c> .', 'rdf'],
+  ['<?xml version="1.0"?>', 'rdfxml'],
+])('takes %j for %s', (text, format) => {
+  expect(formatOf({ name: 'events', format: '', text })).toBe(format);
+});
+
+it('carries any text through a link', async () => {
+  const saved = savedOf({
+    project: { rules: 'Ü 🚗 # & % \0', drain: true },
+    choice: { rule: 'R', position: 3 },
+    tab: 'modes',
+  });
+  const fragment = await fragmentOf(saved);
+  expect(fragment).toMatch(/^#v1=[\w-]+$/);
+  expect(await savedIn(fragment)).toEqual(saved);
+  await expect(savedIn(fragment.slice(0, -9))).rejects.toThrow('cut short');
+});
+
+it('opens a link of the first release', async () => {
+  const saved = await savedIn(
+    '#v1=eJxtj71uwzAMhF8luJmLV21GsmSJl3ZqMigyk6q1KUOi8wND7x4QqNEl2-GO_A63YMrph4PCLcjzwAUO2-6w23_su8Om3bRbEyDwjUUL3NcC8SPDrQ7hkvLoFQ4gKD9MaRyZ9DnxURpqUU-EX0n3gfsrW9Uf4t97S0ElZPZ9lKs9GfRToiXFojH1BskcWBSEPvsocBc_FK6E8J1i4HWYHc4DNyBMqUSNSeCaSlB_NqDmOeicuaC-AEn1Wh4',
+  );
+  expect(saved).toMatchObject({
+    project: {
+      rules: 'CONDITION A ACTION',
+      events: [{ text: 'time,type\n1,A' }],
+      reading: { timeUnit: 's' },
+      mode: 'recent',
+    },
+    choice: { rule: 'rule1', position: 1 },
+  });
+});
+
+it('gives defaults for data of the wrong kind', () => {
+  const odd = {
+    project: { rules: 7, events: 'x', mode: 'fast', reading: { decimal: [] } },
+    choice: { position: -1 },
+    tab: {},
+  };
+  expect(savedOf(odd)).toEqual(savedOf(null));
+});
