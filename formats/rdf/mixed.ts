@@ -31,10 +31,15 @@ export class MixedParser extends StatementParser {
     this.turtle?.end();
   }
 
-  protected override readBlock(block: string): void {
-    if (this.turtle !== null) this.turtle.write(block);
-    else if (this.doubtful === null && this.hasStatements) super.readBlock(block);
-    else this.readByLine(block);
+  protected override readRun(block: string, start: number): number {
+    if (this.turtle !== null) {
+      this.turtle.write(block.slice(start));
+      return block.length;
+    }
+    if (this.doubtful === null && this.hasStatements) return super.readRun(block, start);
+    const end = block.indexOf('\n', start) + 1;
+    this.readByLine(block.slice(start, end));
+    return end;
   }
 
   protected override readLine(text: string): void {

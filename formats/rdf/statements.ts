@@ -4,11 +4,13 @@ import { type LineSink, LineSplitter, tooLarge } from '../lines.js';
 import { DEFAULT_INPUT_LIMITS, Fault, rejectionOf } from '../reader.js';
 import { N3Driver } from './n3.js';
 import type { ParseOptions, TripleParser } from './parser.js';
+import { PlainLines } from './plain-lines.js';
 
 export class StatementParser implements TripleParser {
   /** How many lines it has read. */
   lines = 0;
   private readonly driver: N3Driver;
+  private readonly plain: PlainLines;
   private readonly maxLength: number;
   private splitter: LineSplitter | null = null;
   private triples: Triple[] = [];
@@ -18,10 +20,11 @@ export class StatementParser implements TripleParser {
     protected readonly sink: TripleSink,
   ) {
     this.driver = new N3Driver('N-Quads', { add: (triple) => this.triples.push(triple) }, options.blankScope);
+    this.plain = new PlainLines(sink, this.driver.blanks);
     this.maxLength = (options.limits ?? DEFAULT_INPUT_LIMITS).eventSize;
   }
 
-  /** The whole lines in a chunk are parsed at once. Only its ragged edges, and chunks with a fault, go line by line. */
+  /** The whole lines in a chunk are parsed at once. Only its ragged edges, and runs with a fault, go line by line. */
   write(chunk: string): void {
     const start = this.splitter === null ? 0 : chunk.indexOf('\n') + 1;
     const end = chunk.lastIndexOf('\n') + 1;
@@ -40,10 +43,22 @@ export class StatementParser implements TripleParser {
   }
 
   protected readBlock(block: string): void {
-    if (block.length <= this.maxLength && this.parse(block) === null) {
+    if (block.length > this.maxLength) this.readByLine(block);
+    else for (let start = 0; start < block.length; ) start = this.readRun(block, start);
+  }
+
+  /** Reads plain lines from `start` on, or else other lines up to the next plain one. Gives where it stopped. */
+  protected readRun(block: string, start: number): number {
+    const { plain } = this;
+    this.lines += plain.read(block, start, this.lines);
+    if (plain.offset > start) return plain.offset;
+    const end = plain.nextAfter(block, start);
+    const others = block.slice(start, end);
+    if (this.parse(others) === null) {
       this.lines = this.driver.line - 1;
       this.deliver();
-    } else this.readByLine(block);
+    } else this.readByLine(others);
+    return end;
   }
 
   protected readByLine(block: string): void {
