@@ -19,6 +19,11 @@ export class LineSplitter {
     private number = 1,
   ) {}
 
+  /** The number of the last line that has ended. */
+  get lines(): number {
+    return this.number - 1;
+  }
+
   write(chunk: string): void {
     if (chunk === '') return;
     const text = chunk.includes('\r') ? chunk.replace(/\r\n?/g, '\n') : chunk;

@@ -1,29 +1,32 @@
 import { withRoom } from '../runtime/rdf/columns.js';
 
-const [NUMBER, TEXT, OTHER] = [0, 1, 2];
+const [NUMBER, TEXT, POOLED, OTHER] = [0, 1, 2, 3];
 /** Longer texts stay strings of their own. A text's cell is its offset times this, plus its length. */
 const TEXT_LIMIT = 1024;
+/** With this many different texts, a page's are taken not to recur. */
+const POOL_SIZE = 8192;
 
 /**
  * A list of values that is written once and then only read. Numbers lie in a typed array and texts in one string, so
  * that millions of them cost the garbage collector next to nothing.
  */
-export class Page {
-  constructor(
-    private readonly tags: Uint8Array,
-    private readonly cells: Float64Array,
-    private readonly text: string,
-    private readonly others: readonly unknown[],
-  ) {}
+export interface Page {
+  readonly tags: Uint8Array;
+  readonly cells: Float64Array;
+  readonly text: string;
+  /** Texts that may recur, such as keys. Each is one string, which a `Map` hashes only once. */
+  readonly pool: readonly string[];
+  readonly others: readonly unknown[];
+}
 
-  at(index: number): unknown {
-    const tag = this.tags[index];
-    const cell = this.cells[index];
-    if (tag === NUMBER) return cell;
-    if (tag === OTHER) return this.others[cell];
-    const offset = Math.floor(cell / TEXT_LIMIT);
-    return this.text.slice(offset, offset + (cell - offset * TEXT_LIMIT));
-  }
+export function valueAt(page: Page, index: number): unknown {
+  const tag = page.tags[index];
+  const cell = page.cells[index];
+  if (tag === NUMBER) return cell;
+  if (tag === POOLED) return page.pool[cell];
+  if (tag === OTHER) return page.others[cell];
+  const offset = Math.floor(cell / TEXT_LIMIT);
+  return page.text.slice(offset, offset + (cell - offset * TEXT_LIMIT));
 }
 
 export class PageWriter {
@@ -32,6 +35,7 @@ export class PageWriter {
   private cells = new Float64Array(1024);
   private texts: string[] = [];
   private textLength = 0;
+  private readonly pool = new Map<string, number>();
   private others: unknown[] = [null];
 
   push(value: unknown): void {
@@ -43,11 +47,31 @@ export class PageWriter {
     } else this.put(OTHER, value === null ? 0 : this.others.push(value) - 1);
   }
 
+  /** For a value that other events may have too. */
+  pushRecurring(value: unknown): void {
+    const { pool } = this;
+    if (typeof value !== 'string' || pool.size === POOL_SIZE) {
+      this.push(value);
+      return;
+    }
+    const place = pool.get(value) ?? pool.size;
+    if (place === pool.size) pool.set(value, place);
+    this.put(POOLED, place);
+  }
+
   /** Gives what was pushed, and starts afresh. */
   seal(): Page {
-    const { tags, cells, length } = this;
-    const page = new Page(tags.slice(0, length), cells.slice(0, length), this.texts.join(''), this.others);
+    const { length, others } = this;
+    const page = {
+      tags: this.tags.slice(0, length),
+      cells: this.cells.slice(0, length),
+      text: this.texts.join(''),
+      // Copies are flat, and compare faster than slices of the input.
+      pool: structuredClone([...this.pool.keys()]),
+      others,
+    };
     this.texts = [];
+    this.pool.clear();
     this.others = [null];
     this.length = this.textLength = 0;
     return page;

@@ -111,6 +111,8 @@ export interface Reader {
   readonly vocabulary: Vocabulary;
   /** What must precede rejected texts for them to be read again, such as a table's header. */
   readonly preamble?: string;
+  /** For formats of lines: the number of the last line read, unless that is within an event. */
+  readonly lines?: number;
 }
 
 export type CreateReader = (options: ReadOptions, sink: EventSink) => Reader;

@@ -12,7 +12,7 @@ import {
   type Vocabulary,
 } from '../../formats/reader.js';
 import { UsageError } from '../errors.js';
-import { type Feed, openFeed } from './feed.js';
+import { type Feed, type FeedSink, openFeed, type PartSink } from './feed.js';
 import { bytesOf, type InputFile, inputFileOf } from './file.js';
 import { checkRoomForDocument } from './memory.js';
 import { DEFAULT_MAX_DELAY, type InputValues, readOptionsOf } from './options.js';
@@ -77,8 +77,12 @@ export class Inputs {
       if (++this.progress.events % 10_000 === 0) checkRoomForDocument(read.file);
       document.add(read);
     };
+    const part: PartSink['part'] = (read, linesBefore, events) => {
+      this.progress.events += events;
+      document.absorb(read, linesBefore);
+    };
     for (const file of files) {
-      for await (const _ of this.read(file, { event, reject })) {
+      for await (const _ of this.read(file, { event, reject, part })) {
         if (this.progress.bytes > 2 ** 20) checkRoomForDocument(file.name);
       }
     }
@@ -107,7 +111,7 @@ export class Inputs {
     }
   }
 
-  private async *read(file: InputFile, sink: EventSink): AsyncIterable<void> {
+  private async *read(file: InputFile, sink: FeedSink): AsyncIterable<void> {
     const options = { ...readOptionsOf(this.values), ...this.rules, file: file.name, stream: this.isStream(file) };
     const place = this.files.indexOf(file);
     const blankScope = place === 0 ? undefined : `input${place + 1}`;

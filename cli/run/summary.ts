@@ -86,7 +86,8 @@ function sideCounts({ droppedByOnce, withoutPartition, withoutGroup, waiting }: 
 function absentNotes({ program, rules }: LoadedProgram, inputs: Inputs): string[] {
   return shortened(absentNames(program, inputs.vocabulary, rules.knowledge), ({ kind, name, closest }) => {
     const near = closest();
-    return `The input had no ${kind} ${name.text}${near ? `; the closest is ${near}` : ''}.`;
+    const remark = near?.toLowerCase() === name.text.toLowerCase() ? ', and letter case counts' : '';
+    return `The input had no ${kind} ${name.text}${near ? `; the closest is ${near}${remark}` : ''}.`;
   });
 }
 

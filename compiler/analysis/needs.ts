@@ -30,7 +30,7 @@ export class Needs {
   private readonly rulesByTerm = new Map<string, RulePlan[]>();
   private readonly rulesForAny: readonly RulePlan[];
 
-  constructor(plan: ProgramPlan) {
+  constructor(readonly plan: ProgramPlan) {
     this.types = uniqueBy(plan.rules.flatMap(typesOf), (name) => `${name.iri} ${name.bare}`);
     this.paths = plan.paths;
     this.rulesForAny = plan.rules.filter((rule) => typeSetsOf(rule).some((types) => types.any));

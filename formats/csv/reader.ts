@@ -50,6 +50,10 @@ class CsvReader implements Reader, LineSink {
     return this.events?.header.text;
   }
 
+  get lines(): number | undefined {
+    return this.open ? undefined : this.splitter.lines;
+  }
+
   write(chunk: string): void {
     this.splitter.write(chunk);
   }

@@ -1,5 +1,5 @@
 // Parsed JSON objects to events.
-import { JSONParse as parseExactly } from 'json-with-bigint';
+import { isInteger, parse } from 'lossless-json';
 import { readPlainPath, soleFieldOf } from '../../runtime/engine/plain.js';
 import type { Unfinished } from '../../runtime/event.js';
 import { valueOfJson } from '../../values/json.js';
@@ -67,7 +67,7 @@ export class JsonEvents {
       return new Fault('too-deep', `it nests over ${this.maxNesting} levels; raise the limit with --max-event-nesting`);
     }
     // JSON.parse rounds integers past 2^53. They are rare, and the exact parser is slow.
-    const object: JsonObject = this.hasHugeNumber ? parseExactly(text) : value;
+    const object: JsonObject = this.hasHugeNumber ? parseExactly(text) : (value as JsonObject);
     const layout = this.layouts.of(object);
     if (layout.time === undefined) return this.untimed(layout);
     const time = this.fields.timeOf(object[layout.time], line);
@@ -105,6 +105,13 @@ export class JsonEvents {
     }
     return typeof value === 'object' ? new Fault('malformed', 'its id is neither text nor a number') : String(value);
   }
+}
+
+/** Like `JSON.parse`, in which the last of two equal keys wins, but a huge integer becomes a `bigint`. */
+function parseExactly(text: string): JsonObject {
+  const parseNumber = (digits: string): number | bigint =>
+    isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? BigInt(digits) : Number(digits);
+  return parse(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue }) as JsonObject;
 }
 
 class JsonEvent implements InputEvent {

@@ -38,7 +38,14 @@ function positionOf({ message }: SyntaxError, text: string): number {
 }
 
 function readerOf(splitter: LineSplitter | ElementSplitter, events: JsonEvents): Reader {
-  return { write: (chunk) => splitter.write(chunk), end: () => splitter.end(), vocabulary: events.fields.vocabulary };
+  return {
+    write: (chunk) => splitter.write(chunk),
+    end: () => splitter.end(),
+    vocabulary: events.fields.vocabulary,
+    get lines(): number | undefined {
+      return splitter instanceof LineSplitter ? splitter.lines : undefined;
+    },
+  };
 }
 
 function parse(text: string): unknown {

@@ -11,7 +11,7 @@ async function eventsOf(rows: [string, number][], file = 'in') {
   return (await read('csv', `type,time,x\n${text}`, ['x'], { file })).sources;
 }
 
-test('a document is sorted stably, across pages', async () => {
+test('a document is sorted stably, across chapters', async () => {
   const times = fc.sample(fc.nat(500), { seed: 1, numRuns: 10_000 });
   const events = await eventsOf(times.map((time) => ['A', time]));
   const needs = needsOf(['x']);

@@ -6,8 +6,15 @@ export const BLOCK_BYTES = 2 ** 21;
 const PIECE_BYTES = 2 ** 16;
 const NEWLINE = 0x0a;
 
-/** Where a statement ends. In Turtle and TriG that is a guess, which holds if the text before it parses. */
-const STATEMENT_ENDS = { ntriples: /\n/, nquads: /\n/, turtle: /\.[ \t\r]*\n/, trig: /\}[ \t\r]*\n/ };
+/** Where a statement ends. In Turtle, TriG and CSV that is a guess, which holds if the text before it parses. */
+const STATEMENT_ENDS = {
+  jsonl: /\n/,
+  csv: /\n/,
+  ntriples: /\n/,
+  nquads: /\n/,
+  turtle: /\.[ \t\r]*\n/,
+  trig: /\}[ \t\r]*\n/,
+};
 
 export type BlockFormat = keyof typeof STATEMENT_ENDS;
 

@@ -1,32 +1,42 @@
 import { closeSync, openSync } from 'node:fs';
-import type { RdfReader } from '../../../formats/rdf/reader.js';
-import type { EventSink, ReadOptions, Vocabulary } from '../../../formats/reader.js';
-import { BlankNames } from '../../../runtime/rdf/blanks.js';
+import type { Vocabulary } from '../../../formats/reader.js';
 import { attempt } from '../../errors.js';
 import type { Feed } from '../feed.js';
 import { isGzip } from '../text.js';
-import type { BlockJob } from './blocks.js';
 import { BLOCK_BYTES, type BlockFile, Cuts } from './cuts.js';
+import type { Block, Job, Task } from './job.js';
 import { blocksOf } from './pool.js';
 
-/** Memory is set aside for at most this many blocks like the first. */
-const MAX_FORESEEN_BLOCKS = 512;
+/** Puts together, on the main thread, the blocks that its task yields. */
+export interface Merger<B extends Block = Block> extends Omit<Feed, 'steps'> {
+  readonly task: Task;
+  /** Gets the blocks in order. */
+  merge(block: B, job: Job): void;
+  finish(): void | Promise<void>;
+  /** Undoes the merging, as the file turned out not to fall into blocks. */
+  discard(): void;
+}
 
-/** Reads a large RDF document on all cores, with the result that one thread would have. */
+/** Reads a large document on all cores, with the result that one thread would have. */
 export class ParallelFeed implements Feed {
   private bytesMerged = 0;
+  private active: Omit<Feed, 'steps'>;
 
   constructor(
     private readonly source: Omit<BlockFile, 'descriptor'>,
-    private readonly reader: RdfReader,
-    /** Feeds the same reader, if the file turns out not to fall into blocks. */
+    private readonly merger: Merger,
+    /** Takes over if the file turns out not to fall into blocks. */
     private readonly sequential: Feed,
-    private readonly options: ReadOptions,
-    private readonly sink: EventSink,
-  ) {}
+  ) {
+    this.active = merger;
+  }
 
   get vocabulary(): Vocabulary {
-    return this.reader.vocabulary;
+    return this.active.vocabulary;
+  }
+
+  get preamble(): string | undefined {
+    return this.active.preamble;
   }
 
   async *steps(): AsyncIterable<number> {
@@ -35,45 +45,34 @@ export class ParallelFeed implements Feed {
     let isComplete: boolean;
     try {
       const job = this.createJob(descriptor);
-      isComplete = !isGzip(new Cuts(job).head) && (yield* this.merge(job));
+      const { head } = new Cuts(job);
+      isComplete = !isGzip(head) && head.includes('\n') && (yield* this.merge(job));
     } finally {
       closeSync(descriptor);
     }
-    if (isComplete) await this.reader.end();
+    if (isComplete) await this.merger.finish();
     else {
-      this.reader.finder.clear();
+      this.merger.discard();
+      this.active = this.sequential;
       yield -this.bytesMerged;
       yield* this.sequential.steps();
     }
   }
 
-  private createJob(descriptor: number): BlockJob {
+  private createJob(descriptor: number): Job {
     return {
       ...this.source,
       descriptor,
-      limits: this.options.limits,
-      blankScope: this.options.blankScope,
       blocks: Math.ceil(this.source.size / BLOCK_BYTES),
       claimed: new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)),
-      reach: this.reader.finder.reach,
+      task: this.merger.task,
     };
   }
 
-  private async *merge(job: BlockJob): AsyncGenerator<number, boolean> {
-    const { graph, options } = this.reader.finder;
-    const blanks = new BlankNames(job.blankScope);
-    let lines = 0;
+  private async *merge(job: Job): AsyncGenerator<number, boolean> {
     for await (const block of blocksOf(job)) {
-      if (!block.standsAlone) return false;
-      const { anonymous } = block;
-      graph.absorb(block.graph, lines, (id) =>
-        id < anonymous.length && anonymous[id] > 0 ? blanks.numbered(blanks.count + anonymous[id]) : null,
-      );
-      if (block.index === 0) graph.reserve(Math.min(job.blocks + 1, MAX_FORESEEN_BLOCKS));
-      for (const property of block.newProperties) options.onProperty?.(property);
-      for (const rejection of block.rejections) this.sink.reject({ ...rejection, line: lines + rejection.line });
-      lines += block.lines;
-      blanks.count += block.anonymousCount;
+      if (block === null) return false;
+      this.merger.merge(block, job);
       const bytes = Math.min(BLOCK_BYTES, job.size - this.bytesMerged);
       this.bytesMerged += bytes;
       yield bytes;

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import { type Block, type BlockJob, BlockReader } from './blocks.js';
+import { type Block, type Job, type Reading, readingsOf } from './job.js';
 
 /** With more, the main thread cannot merge the blocks as fast as they come. */
 const MAX_WORKERS = 6;
@@ -9,14 +9,14 @@ const MAX_WORKERS = 6;
 const BLOCKS_PER_WORKER = 3;
 
 /** The job's blocks in order. While the main thread waits for one, it reads others itself. */
-export async function* blocksOf(job: BlockJob): AsyncGenerator<Block> {
-  const ready = new Map<number, Block>();
+export async function* blocksOf(job: Job): AsyncGenerator<Block | null> {
+  const ready = new Map<number, Block | null>();
   let failure: Error | undefined;
   let wake = (): void => {};
   const startWorker = (): Worker =>
     new Worker(new URL('./block-worker.js', import.meta.url), { workerData: job })
-      .on('message', (block: Block) => {
-        ready.set(block.index, block);
+      .on('message', ({ index, block }: Reading) => {
+        ready.set(index, block);
         wake();
       })
       .on('error', (error) => {
@@ -25,8 +25,8 @@ export async function* blocksOf(job: BlockJob): AsyncGenerator<Block> {
       });
   const length = Math.min(availableParallelism() - 1, MAX_WORKERS, Math.floor(job.blocks / BLOCKS_PER_WORKER));
   const workers = Array.from({ length }, startWorker);
-  const own = new BlockReader(job);
   try {
+    const own = await readingsOf(job);
     for (let index = 0; index < job.blocks; ) {
       if (failure !== undefined) throw failure;
       const block = ready.get(index);
@@ -35,9 +35,9 @@ export async function* blocksOf(job: BlockJob): AsyncGenerator<Block> {
         yield block;
         continue;
       }
-      const read = own.next();
-      if (read !== null) ready.set(read.index, read);
-      await (read !== null ? setImmediate() : new Promise<void>((resolve) => (wake = resolve)));
+      const { done, value } = own.next();
+      if (!done) ready.set(value.index, value.block);
+      await (!done ? setImmediate() : new Promise<void>((resolve) => (wake = resolve)));
     }
   } finally {
     await Promise.all(workers.map((worker) => worker.terminate()));
