@@ -5,6 +5,8 @@ const [NUMBER, TEXT, POOLED, OTHER] = [0, 1, 2, 3];
 const TEXT_LIMIT = 1024;
 /** With this many different texts, a page's are taken not to recur. */
 const POOL_SIZE = 8192;
+/** Few enough that they are joined before the garbage collector would move them. */
+const TEXTS_PER_JOIN = 1024;
 
 /**
  * A list of values that is written once and then only read. Numbers lie in a typed array and texts in one string, so
@@ -33,6 +35,7 @@ export class PageWriter {
   length = 0;
   private tags = new Uint8Array(1024);
   private cells = new Float64Array(1024);
+  private text = '';
   private texts: string[] = [];
   private textLength = 0;
   private readonly pool = new Map<string, number>();
@@ -42,8 +45,8 @@ export class PageWriter {
     if (typeof value === 'number') this.put(NUMBER, value);
     else if (typeof value === 'string' && value.length < TEXT_LIMIT) {
       this.put(TEXT, this.textLength * TEXT_LIMIT + value.length);
-      this.texts.push(value);
       this.textLength += value.length;
+      if (this.texts.push(value) === TEXTS_PER_JOIN) this.joinTexts();
     } else this.put(OTHER, value === null ? 0 : this.others.push(value) - 1);
   }
 
@@ -62,19 +65,25 @@ export class PageWriter {
   /** Gives what was pushed, and starts afresh. */
   seal(): Page {
     const { length, others } = this;
+    this.joinTexts();
     const page = {
       tags: this.tags.slice(0, length),
       cells: this.cells.slice(0, length),
-      text: this.texts.join(''),
+      text: this.text,
       // Copies are flat, and compare faster than slices of the input.
       pool: structuredClone([...this.pool.keys()]),
       others,
     };
-    this.texts = [];
+    this.text = '';
     this.pool.clear();
     this.others = [null];
     this.length = this.textLength = 0;
     return page;
+  }
+
+  private joinTexts(): void {
+    this.text += this.texts.join('');
+    this.texts = [];
   }
 
   private put(tag: number, cell: number): void {

@@ -5,6 +5,8 @@ export const DAY_MS = 24 * HOUR_MS;
 /** The furthest from the epoch that a `Date` reaches. */
 export const MAX_MS = 8.64e15;
 
+/** Stands for a character that is no digit. Unlike NaN it keeps the arithmetic on integers, which is far faster. */
+const NO_DIGIT = -100_000;
 const PAIRS = Array.from({ length: 100 }, (_, number) => String(number).padStart(2, '0'));
 const DAYS_IN_MONTH = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 const ISO = new RegExp(
@@ -48,7 +50,9 @@ function parseCommon(text: string): number {
     while (end < text.length && digitAt(text, end) >= 0);
     if (end === 20) return NaN;
   }
-  const day = dayStart(pairAt(text, 0) * 100 + pairAt(text, 2), pairAt(text, 5), pairAt(text, 8));
+  const year = pairAt(text, 0) * 100 + pairAt(text, 2);
+  if (year < 0) return NaN;
+  const day = dayStart(year, pairAt(text, 5), pairAt(text, 8));
   const clock = timeOfDay(pairAt(text, 11), pairAt(text, 14), pairAt(text, 17), fractionMs(text, 20, end));
   return withFraction(day - commonOffset(text, end), clock);
 }
@@ -79,7 +83,7 @@ function withFraction(start: number, clock: number): number {
 
 function digitAt(text: string, at: number): number {
   const digit = text.charCodeAt(at) - 48;
-  return digit >= 0 && digit <= 9 ? digit : NaN;
+  return digit >= 0 && digit <= 9 ? digit : NO_DIGIT;
 }
 
 function pairAt(text: string, at: number): number {
@@ -89,7 +93,7 @@ function pairAt(text: string, at: number): number {
 /** The digits after a second's point, as milliseconds, down to the nanosecond. */
 function fractionMs(text: string, from: number, to: number): number {
   let nanoseconds = 0;
-  for (let at = from, unit = 1e8; at < to && unit >= 1; at++, unit /= 10) nanoseconds += digitAt(text, at) * unit;
+  for (let at = from; at < from + 9; at++) nanoseconds = nanoseconds * 10 + (at < to ? digitAt(text, at) : 0);
   return nanoseconds / 1e6;
 }
 
@@ -107,11 +111,12 @@ function dayStart(year: number, month: number, day: number): number {
 /** Allows a leap second and `24:00:00`, which run over into the next minute or day. */
 function timeOfDay(hour: number, minute: number, second: number, ms: number): number {
   const total = ((hour * 60 + minute) * 60 + second) * 1000 + ms;
+  if (hour < 0 || minute < 0 || second < 0) return NaN;
   const isValid = minute < 60 && second < (minute === 59 ? 61 : 60) && (hour < 24 || total === DAY_MS);
   return isValid ? total : NaN;
 }
 
 function offsetMs(sign: string, hours: number, minutes: number): number {
-  if (!(hours < 24 && minutes < 60 && (sign === '+' || sign === '-'))) return NaN;
+  if (!(hours >= 0 && hours < 24 && minutes >= 0 && minutes < 60 && (sign === '+' || sign === '-'))) return NaN;
   return (hours * 60 + minutes) * (sign === '-' ? -60_000 : 60_000);
 }

@@ -1,7 +1,7 @@
 import { spelledBoolean } from '../../values/text.js';
 import type { Scalar } from '../../values/value.js';
 import { Fault, type ReadOptions } from '../reader.js';
-import { detached, quoted } from '../text.js';
+import { quoted } from '../text.js';
 
 /** A double holds any number of this many digits. */
 const EXACT_DIGITS = 15;
@@ -11,7 +11,7 @@ const WITH_COMMA = /^-?(?:[1-9]\d{0,2}(?:[. '\u00a0\u202f]\d{3})+|\d+)(?:,\d+)?$
 
 export function valueOfCell(cell: string, decimal: ReadOptions['decimal']): Scalar | null | Fault {
   if (cell === '') return null;
-  if (cell.charCodeAt(0) > 57) return (cell.length <= 5 ? spelledBoolean(cell) : null) ?? detached(cell);
+  if (cell.charCodeAt(0) > 57) return (cell.length <= 5 ? spelledBoolean(cell) : null) ?? cell;
   if (decimal === 'comma' && WITH_COMMA.test(cell)) return numberOrText(cell.replace(/[^\d,-]/g, '').replace(',', '.'));
   if (decimal === 'point' && WITH_POINT.test(cell)) return numberOrText(cell.replace(/[^\d.-]/g, ''));
   const value = numberOrText(cell);
@@ -23,9 +23,9 @@ export function valueOfCell(cell: string, decimal: ReadOptions['decimal']): Scal
 
 function numberOrText(text: string): number | string {
   const number = plainDecimal(text);
-  if (Number.isNaN(number)) return detached(text);
+  if (Number.isNaN(number)) return text;
   if (text.length <= EXACT_DIGITS) return number;
-  return keepsAllDigits(Number(text), text) ? Number(text) : detached(text);
+  return keepsAllDigits(Number(text), text) ? Number(text) : text;
 }
 
 /** NaN unless the text is digits, unpadded, with at most a minus and a point. Exact up to `EXACT_DIGITS`. */

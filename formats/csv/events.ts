@@ -18,6 +18,8 @@ export class CsvEvents {
   /** Those whose property has a domain in the knowledge. */
   private readonly typingColumns: readonly number[];
   private readonly isUnused: readonly boolean[];
+  /** A document copies the texts that it keeps, but for those at which a path goes on. */
+  private readonly detaches: boolean;
 
   constructor(
     readonly header: Header,
@@ -34,6 +36,7 @@ export class CsvEvents {
     );
     const used = new Set([...this.columnsRead, ...this.typingColumns, ...Object.values(header.roles)]);
     this.isUnused = header.names.map((_, column) => !used.has(column));
+    this.detaches = options.stream || options.needs.paths.some(({ steps }) => steps.length > 1);
   }
 
   cellsOf(text: string): string[] | 'open' | 'broken' {
@@ -50,15 +53,19 @@ export class CsvEvents {
     if (typeof time !== 'number') return time;
     const types = this.fields.typesOf(roles.type < 0 ? '' : unpadded(cells[roles.type], text));
     if (types instanceof Fault) return types;
-    const id = roles.id < 0 ? '' : detached(unpadded(cells[roles.id], text));
+    const id = roles.id < 0 ? '' : this.kept(unpadded(cells[roles.id], text));
     const allTypes = this.withDomains(types, cells);
     const values: (Scalar | null)[] = cells;
     for (const column of this.columnsRead) {
       const value = valueOfCell(unpadded(cells[column], text), this.options.decimal);
       if (value instanceof Fault) return value;
-      values[column] = value;
+      values[column] = typeof value === 'string' ? this.kept(value) : value;
     }
     return new CsvEvent(id || new LineId(this.options.file, line), allTypes, time, values, this, line, text);
+  }
+
+  private kept(cell: string): string {
+    return this.detaches ? detached(cell) : cell;
   }
 
   private withDomains(types: EventTypes, cells: readonly string[]): EventTypes {

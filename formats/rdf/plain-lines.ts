@@ -31,17 +31,20 @@ export class PlainLines {
   read(text: string, start: number, linesBefore: number): number {
     const { pattern, sink } = this;
     let line = linesBefore;
+    let [subject, graph] = ['', ''];
     this.offset = pattern.lastIndex = start;
     for (let match = pattern.exec(text); match !== null; match = pattern.exec(text)) {
       this.offset = pattern.lastIndex;
+      subject = reused(subject, this.nodeAt(match, SUBJECT));
+      graph = reused(graph, this.nodeAt(match, GRAPH));
       const literal: string | undefined = match[TEXT];
       sink.add({
-        subject: this.nodeAt(match, SUBJECT),
+        subject,
         predicate: match[PREDICATE],
         object: literal ?? this.nodeAt(match, OBJECT),
         datatype: literal === undefined ? null : this.datatypeOf(match),
         language: match[TAG] ?? '',
-        graph: this.nodeAt(match, GRAPH),
+        graph,
         line: ++line,
       });
       sink.endStatement?.();
@@ -67,4 +70,9 @@ export class PlainLines {
     if (match[XSD_TYPE] !== undefined) return this.xsdType(match[XSD_TYPE]);
     return match[OTHER_TYPE] ?? (match[TAG] === undefined ? XSD_STRING : LANG_STRING);
   }
+}
+
+/** Slices of a text are slow to compare, unless they are one and the same. */
+function reused(earlier: string, text: string): string {
+  return text === earlier ? earlier : text;
 }

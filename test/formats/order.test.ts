@@ -12,7 +12,7 @@ async function eventsOf(rows: [string, number][], file = 'in') {
 }
 
 test('a document is sorted stably, across chapters', async () => {
-  const times = fc.sample(fc.nat(500), { seed: 1, numRuns: 10_000 });
+  const times = fc.sample(fc.nat(500), { seed: 1, numRuns: 40_000 });
   const events = await eventsOf(times.map((time) => ['A', time]));
   const needs = needsOf(['x']);
   const document = new Document({ needs });
