@@ -20,18 +20,20 @@ export interface SliceSink {
 export interface SliceSizes {
   /** The events of a document that are sorted together. */
   readonly run: number;
-  /** The events in a slice. */
+  /** The most events in a slice. */
   readonly slice: number;
+  /** The largest share of a run in a slice. */
+  readonly share: number;
 }
 
-export const DEFAULT_SIZES: SliceSizes = { run: 2 ** 20, slice: 2 ** 15 };
+const DEFAULT_SIZES: SliceSizes = { run: 2 ** 20, slice: 2 ** 15, share: 1 };
 
-/** The events that may wait in one subtask's memory for their turn. */
-const HELD_EVENTS = 2 ** 22;
+/** The input whose events may wait in one subtask's memory for their turn. */
+const HELD_BYTES = 2 ** 28;
 
-/** At worst all runs overlap in time, and the shards hold a slice of each. So more runs are cut finer. */
-export function sizesFor(runs: number, parallelism: number): SliceSizes {
-  return { ...DEFAULT_SIZES, slice: Math.min(DEFAULT_SIZES.slice, Math.ceil((HELD_EVENTS * parallelism) / runs)) };
+/** At worst all runs overlap in time, and the shards hold a slice of each. So a larger input is cut finer. */
+export function sizesFor(inputBytes: number, parallelism: number): SliceSizes {
+  return { ...DEFAULT_SIZES, share: Math.min(1, (HELD_BYTES * parallelism) / inputBytes) };
 }
 
 class SliceWriter {
@@ -79,10 +81,11 @@ export class DocumentSlicer implements Slicer {
   }
 
   end(): void {
+    const size = Math.min(this.sizes.slice, Math.max(1, Math.floor(this.run.size * this.sizes.share)));
     let slice = new SliceWriter(this.router);
     for (const events of this.run.inTimeOrder()) {
       for (const event of events) {
-        if (slice.size === this.sizes.slice) {
+        if (slice.size === size) {
           this.send(slice);
           slice = new SliceWriter(this.router);
         }

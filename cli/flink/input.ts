@@ -8,10 +8,13 @@ import type { RulesInUse } from '../input/inputs.js';
 import { type InputValues, readOptionsOf } from '../input/options.js';
 import type { JobInput } from './job.js';
 import type { FlinkValues } from './options.js';
-import { PIECE_BYTES, type Piece, piecesOf } from './pieces.js';
+import { type Piece, piecesOf } from './pieces.js';
 
 /** A connector's records are gathered into pieces, so each must be complete in itself. */
 const CONNECTOR_FORMATS = ['jsonl', 'ndjsonld'];
+
+/** A high guess at how much smaller gzip makes events. */
+const GZIP_RATIO = 20;
 
 type Values = InputValues & FlinkValues & { readonly out: string; readonly parallelism: number };
 
@@ -44,6 +47,9 @@ async function documentsOf(operands: readonly string[], values: Values, rules: R
     byFile.push(await piecesOf(file, place, { ...readOptionsOf(values), ...rules }));
   }
   const pieces = byFile.flat();
-  const runs = pieces.reduce((sum, { start, end }) => sum + Math.ceil((end - start + 1) / PIECE_BYTES), 0);
-  return { kind: 'documents', pieces, sizes: sizesFor(runs, values.parallelism) };
+  const bytes = pieces.reduce(
+    (sum, { name, start, end }) => sum + (end - start) * (/\.gz$/i.test(name) ? GZIP_RATIO : 1),
+    0,
+  );
+  return { kind: 'documents', pieces, sizes: sizesFor(bytes, values.parallelism) };
 }

@@ -1,6 +1,7 @@
 import { DataFactory } from 'n3';
 import { expect, test } from 'vitest';
 import { shardOf } from '../../cluster/hash.js';
+import { sizesFor } from '../../cluster/slicer.js';
 import { shardingOf } from '../../compiler/analysis/sharding.js';
 import { compile, Knowledge } from '../../index.js';
 import { runSharded, runSingle } from './simulate.js';
@@ -90,4 +91,17 @@ test('a stream rejects an event from the far future, wherever its piece is cut',
     const { detections, rejected } = runSharded({ rules: sourceOf(['A']), events }, layout);
     expect([detections.length, rejected]).toEqual([4, [3]]);
   }
+});
+
+test('a shard holds only a small share of a large input that is in no order', () => {
+  const events = Array.from({ length: 4000 }, (_, n) => ({ type: 'A', time: (n * 1237) % 4000 }));
+  const sizes = sizesFor(2 ** 33, 1);
+  let mostCells = 0;
+  const inspect = (shard) => {
+    mostCells = Math.max(mostCells, shard.save().held.flatMap(({ cells }) => cells).length);
+  };
+  const { detections } = runSharded({ rules: sourceOf(['A']), events }, { shards: 1, pieceSize: 400, sizes, inspect });
+  expect(detections).toHaveLength(4000);
+  const cellsInAll = 3 * events.length;
+  expect(mostCells).toBeLessThan(cellsInAll / 20);
 });

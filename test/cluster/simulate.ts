@@ -39,7 +39,14 @@ export function runSingle({ rules, events, mode, drain }, { maxDelay, knowledge 
 }
 
 export function runSharded({ rules, events, mode, drain }, layout = {}) {
-  const { shards = 3, pieceSize = 5, sizes = { run: 4, slice: 2 }, savesEvery = 0, maxDelay, knowledge } = layout;
+  const {
+    shards = 3,
+    pieceSize = 5,
+    sizes = { run: 4, slice: 2, share: 1 },
+    savesEvery = 0,
+    maxDelay,
+    knowledge,
+  } = layout;
   const program = compile(rules, { mode });
   const [detections, rejected, slices] = [[], [], []];
   const reject = ({ line }) => rejected.push(line);
@@ -67,6 +74,7 @@ export function runSharded({ rules, events, mode, drain }, layout = {}) {
     let shard = new Shard(index, setup);
     for (const [taken, { batches }] of slices.entries()) {
       shard.take(batches[index]);
+      layout.inspect?.(shard);
       if ((taken + 1) % savesEvery === 0) shard = new Shard(index, setup, viaJson(shard.save()));
     }
     shard.end(drain);
