@@ -43,7 +43,8 @@ export interface Status {
 }
 
 export class StatusBoard {
-  private last: { readonly engine: Engine; readonly report: Report; readonly expiry: number } | undefined;
+  /** Weak, since an engine that has been replaced may be large. */
+  private readonly reports = new WeakMap<Engine, { readonly report: Report; readonly expiry: number }>();
 
   constructor(private readonly service: Service) {}
 
@@ -116,11 +117,11 @@ export class StatusBoard {
 
   private reportOf(engine: Engine): Report {
     const began = performance.now();
-    if (this.last?.engine !== engine || began >= this.last.expiry) {
-      const report = engine.report();
-      const took = performance.now() - began;
-      this.last = { engine, report, expiry: took < CHEAP_REPORT ? began : began + REPORT_LIFETIME * took };
-    }
-    return this.last.report;
+    const known = this.reports.get(engine);
+    if (known && began < known.expiry) return known.report;
+    const report = engine.report();
+    const took = performance.now() - began;
+    this.reports.set(engine, { report, expiry: took < CHEAP_REPORT ? began : began + REPORT_LIFETIME * took });
+    return report;
   }
 }

@@ -40,13 +40,15 @@ function timeRun(cwd: string, batches: Batches, count: number): [number, number]
   return [(count * BATCH) / seconds, (output[1] ?? '').split('\n').length - 1];
 }
 
-/** Both rise and fall with each snapshot, so their peaks are compared. */
+/** Both rise and fall with each snapshot, so means are compared. */
 function showGrowth(samples: readonly Sample[]): void {
+  const quarter = SAMPLES / 4;
   for (const measure of ['memory', 'disk'] as const) {
-    const peak = (quarter: number): number =>
-      Math.max(...samples.slice((quarter * SAMPLES) / 4, ((quarter + 1) * SAMPLES) / 4).map((one) => one[measure]));
-    show(`${measure}: peak in the last quarter, MB`, peak(3) / 1e6);
-    show(`${measure}: that against the second quarter's`, peak(3) / peak(1), { must: 'at most', bound: 1.2 });
+    const values = samples.map((sample) => sample[measure]);
+    const sumFrom = (start: number): number => values.slice(start, start + quarter).reduce((a, b) => a + b);
+    show(`${measure}: peak, MB`, Math.max(...values) / 1e6);
+    const growth = sumFrom(3 * quarter) / sumFrom(quarter);
+    show(`${measure}: the last quarter against the second`, growth, { must: 'at most', bound: 1.2 });
   }
 }
 

@@ -17,7 +17,7 @@ import { quadsOfText, textOfKnowledge } from './triples.js';
 /** A step's detections are stored together, so they must fit in memory together. */
 const MAX_DETECTIONS_IN_STEP = 2_000_000;
 /** What a held event takes at most while it is saved and restored, the original included. */
-const SNAPSHOT_BYTES_PER_ITEM = 1000;
+const SNAPSHOT_BYTES_PER_ITEM = 1500;
 
 export interface Listener extends Required<Pick<StartOptions, 'onDetection' | 'onWarning' | 'onError'>> {
   onFailure(failure: Failure): void;
