@@ -52,10 +52,13 @@ export function choice<C extends string>(
   });
 }
 
+export const HIGHEST_PORT = 65_535;
+
 /** A whole number, from `least` up. */
-export function integer(help: string, least = 1): Option<number | undefined> {
+export function integer(help: string, least = 1, most = Number.POSITIVE_INFINITY): Option<number | undefined> {
   return parsed('N', help, (value, name) => {
     const number = value.trim() === '' ? Number.NaN : Number(value.replaceAll('_', ''));
+    if (number > most) throw new UsageError(`--${name} takes a number up to ${most}`);
     if (Number.isSafeInteger(number) && number >= least) return number;
     throw new UsageError(`--${name} takes a whole number from ${least} up, not "${value}"`);
   });

@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { defineCommand } from '../command.js';
 import { attempt, EXIT } from '../errors.js';
-import { flag, integer, text } from '../options.js';
+import { flag, HIGHEST_PORT, integer, text } from '../options.js';
 import { openBrowser } from '../playground/browser.js';
 import { checkVacant, SITE, serveSite } from '../playground/site.js';
 import { print, tell } from '../terminal.js';
@@ -13,7 +13,11 @@ export const command = defineCommand({
   description: `Opens a page on which to write rules, step through events and ask why a rule did not fire.
 It all runs in the browser. The server only hands out the page's files, and only to this machine.`,
   options: {
-    port: integer(`The port to listen on; 0 takes any free one (default ${USUAL_PORT}, if that is free)`, 0),
+    port: integer(
+      `The port to listen on; 0 takes any free one (default ${USUAL_PORT}, if that is free)`,
+      0,
+      HIGHEST_PORT,
+    ),
     'no-open': flag('Print the address, and start no browser'),
     out: text('DIR', 'Write the page to this folder as a static site, and serve nothing'),
   },

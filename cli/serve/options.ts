@@ -2,11 +2,11 @@ import { CLOCKS } from '../../server/core/clock.js';
 import { LOG_LEVELS } from '../../server/log.js';
 import { DEFAULTS } from '../../server/settings.js';
 import { INPUT_OPTIONS, READING_OPTIONS } from '../input/options.js';
-import { choice, duration, flag, integer, list, type OptionValues, text } from '../options.js';
+import { choice, duration, flag, HIGHEST_PORT, integer, list, type OptionValues, text } from '../options.js';
 import { PROGRAM_OPTIONS } from '../program.js';
 
 export const SERVE_OPTIONS = {
-  port: integer(`The port to listen on; 0 takes any that is free (default ${DEFAULTS.port})`, 0),
+  port: integer(`The port to listen on; 0 takes any that is free (default ${DEFAULTS.port})`, 0, HIGHEST_PORT),
   host: text('ADDRESS', `The address to listen on (default ${DEFAULTS.host}); any but loopback needs a token`),
   token: text('TOKEN', 'What clients must send as a bearer token; better set CEPRA_TOKEN, which others cannot see'),
   data: text('DIR', "The data folder (default: cepra-data/ and the rule file's base name)"),

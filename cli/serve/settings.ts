@@ -11,8 +11,6 @@ import { limitsOf } from '../program.js';
 import { isTerminal, painter, STDOUT } from '../terminal.js';
 import type { ServeValues } from './options.js';
 
-const HIGHEST_PORT = 65_535;
-
 export function settingsOf(rules: string, values: ServeValues, { services, lookups, functions }: Plugin): Settings {
   if (rules === '-') throw new UsageError('the rules must be in a file, which is watched for changes');
   return {
@@ -52,7 +50,6 @@ export function settingsOf(rules: string, values: ServeValues, { services, looku
 function addressOf(values: ServeValues): Pick<Settings, 'host' | 'port' | 'token'> {
   const { host = DEFAULTS.host, port = DEFAULTS.port } = values;
   const token = (values.token ?? process.env.CEPRA_TOKEN)?.trim() || undefined;
-  if (port > HIGHEST_PORT) throw new UsageError(`--port takes a number up to ${HIGHEST_PORT}`);
   if (token === undefined && !isLoopback(host)) {
     throw new UsageError(`other machines can reach "${host}", so it needs a token: set CEPRA_TOKEN, or give --token`);
   }

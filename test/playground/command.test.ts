@@ -41,7 +41,8 @@ it('goes on serving if there is no browser', async () => {
   expect((await fetch(address)).ok).toBe(true);
 });
 
-it('says so if the port is taken', async () => {
+it('says so if the port is taken, or is none', async () => {
+  expect(cepra('--port', '70000', '--no-open').stderr).toContain('--port takes a number up to 65535');
   const { port } = new URL((await started()).address);
   const { status, stderr } = cepra('--port', port, '--no-open');
   expect([status, stderr]).toEqual([1, expect.stringContaining('choose another with --port')]);
