@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ClassicLevel } from 'classic-level';
 import { expect, test } from 'vitest';
-import { eventually, jsonLines, parseLines } from './harness.js';
+import { jsonLines, parseLines } from './harness.js';
 import { runWithKills } from './kills.js';
 import { BY_EVENTS, EACH, event, PAIR, site } from './site.js';
 
@@ -129,14 +129,16 @@ test('old detections and old entries are deleted', async () => {
   await server.post([event('a0', 0)]);
   const [{ id }] = parseLines<{ id: string }>(await server.text('/detections'));
   for (let time = 1; time < 10; time++) await server.post([event(`a${time}`, time)]);
-  await eventually(async () => (await server.found()).length < 9);
-  expect((await server.send('GET', `/detections?after=${id}`)).status).toBe(410);
-  await server.post([event('a10', 10)]);
   await server.stop();
+  const next = await place.start(`${BY_EVENTS} --keep-detections 2`);
+  await next.post([event('a10', 10)]);
+  await next.stop();
   const database = new ClassicLevel(place.path('data/store'));
   expect(await database.has('journal/0000000000000001')).toBe(false);
   await database.close();
-  expect(await (await place.start()).found()).toEqual(['each a9', 'each a10']);
+  const last = await place.start();
+  expect(await last.found()).toEqual(['each a9', 'each a10']);
+  expect((await last.send('GET', `/detections?after=${id}`)).status).toBe(410);
 });
 
 // The fixture must never be made again: it stands for the folders that users have.
