@@ -1,11 +1,11 @@
 import { asNumeric, asTime, isList, kindOf } from './kinds.js';
 import { memoize } from './memo.js';
 import { finiteOrNull, type Numeric } from './number.js';
-import { type Report, truth } from './operators.js';
+import { type Report, single, truth } from './operators.js';
 import { compileRegex } from './regex.js';
 import { textOf } from './text.js';
 import { DAY_MS, HOUR_MS } from './time.js';
-import { type Scalar, Time, type Value } from './value.js';
+import { Time, type Value } from './value.js';
 import { wallClock } from './zone.js';
 
 type Implementation = (...args: Value[]) => Value;
@@ -23,12 +23,8 @@ const EARTH_RADIUS_METRES = 6_371_000;
 /** How many regular expressions or zones one call keeps prepared, where events supply them. */
 const PREPARED = 512;
 
-function scalarArgument(value: Value, report: Report): Scalar | null {
-  return isList(value) ? report(`cannot read ${kindOf(value)} outside IN`) : value;
-}
-
 function textArgument(value: Value, report: Report): string | null {
-  const scalar = scalarArgument(value, report);
+  const scalar = single(value, report);
   return scalar === null ? null : textOf(scalar);
 }
 
@@ -102,14 +98,14 @@ const toNumber: Create = (report) => (value) => {
   return typeof value === 'string' ? asNumeric(value) : numberArgument(value, report);
 };
 
-const choose: Create = (report) => (condition, a, b) => scalarArgument(truth(condition, report) ? a : b, report);
+const choose: Create = (report) => (condition, a, b) => single(truth(condition, report) ? a : b, report);
 
 const coalesce: Create =
   (report) =>
   (...args) =>
-    args.find((value) => scalarArgument(value, report) !== null) ?? null;
+    args.find((value) => single(value, report) !== null) ?? null;
 
-const isBound: Create = (report) => (value) => (isList(value) ? scalarArgument(value, report) : value !== null);
+const isBound: Create = (report) => (value) => (isList(value) ? single(value, report) : value !== null);
 
 function modulo(x: number, divisor: number): number {
   return x - Math.floor(x / divisor) * divisor;
@@ -139,7 +135,7 @@ function builtin(name: string, arity: number | [number, number], summary: string
 // biome-ignore format: a table, one function to a line
 export const BUILTINS: ReadonlyMap<string, Builtin> = new Map([
   builtin('TIME', 1, "An event's time, or the time that ISO text spells.", (report) => (x) => timeArgument(x, report)),
-  builtin('ID', 1, "An event's id.", (report) => (id) => scalarArgument(id, report)),
+  builtin('ID', 1, "An event's id.", (report) => (id) => single(id, report)),
   builtin('ABS', 1, 'A number without its sign.', ofNumber((x) => (x < 0 ? -x : x))),
   builtin('ROUND', 1, 'The nearest integer; halves go away from 0.', rounding((x) => Math.sign(x) * Math.round(Math.abs(x)))),
   builtin('FLOOR', 1, 'A number rounded down.', rounding(Math.floor)),

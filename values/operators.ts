@@ -4,7 +4,7 @@ import { asNumeric, asTime, isList, kindOf } from './kinds.js';
 import { finiteOrNull, integerValue, isNumeric, type Numeric } from './number.js';
 import { spelledBoolean, spelledNumber, textOf } from './text.js';
 import { timeAt } from './time.js';
-import { Iri, Time, type Value } from './value.js';
+import { Iri, type Scalar, Time, type Value } from './value.js';
 
 /** Takes a phrase such as "cannot subtract a boolean from a number", and the outcome if that is not a null result. */
 export type Report = (what: string, outcome?: string) => null;
@@ -34,6 +34,11 @@ function spelledLike(value: Value, other: Value): Value {
 /** `=` where one side is `TIME(…)`. */
 export function equalAsTimes(a: Value, b: Value, report: Report): boolean | null {
   return equal(asTime(a) ?? a, asTime(b) ?? b, report);
+}
+
+/** For any use but `IN`, which alone reads several values. */
+export function single(value: Value, report: Report): Scalar | null {
+  return isList(value) ? report(`cannot read ${kindOf(value)} outside IN`) : value;
 }
 
 /** One member of an `IN`, which may itself be a list, or missing. */

@@ -22,6 +22,9 @@ export interface Environment {
 /** Code for the expressions that read events, or null for one that is to be computed from its operands. */
 export type EventReader = (expr: Expr) => Code | null;
 
+/** A part of the rule at which a mix of kinds is reported. */
+export type Placed = { readonly span: Span };
+
 type Binary = Extract<Expr, { op: 'binary' }>;
 
 const ARITHMETIC = {
@@ -85,10 +88,21 @@ export class ExpressionEmitter {
     return this.reader(expr) ?? this.computed(expr);
   }
 
+  /** For a use that does not itself refuse a property with several values. */
+  single(expr: Expr): Code {
+    const value = this.value(expr);
+    return ['read', 'lookup', 'host'].includes(expr.op) ? this.unlessList(value, expr) : value;
+  }
+
+  unlessList(value: Code, at: Placed): Code {
+    const found = this.unit.variable();
+    return js`(Array.isArray(${found} = ${value}) ? ${this.call(operators.single, at, found)} : ${found})`;
+  }
+
   computed(expr: Expr): Code {
     const { unit, environment } = this;
     const applied = (fn: unknown, args: readonly Expr[]): Code =>
-      js`${unit.constant(fn)}(${listed(args.map((arg) => this.value(arg)))})`;
+      js`${unit.constant(fn)}(${listed(args.map((arg) => this.single(arg)))})`;
     switch (expr.op) {
       case 'constant':
       case 'iri':
@@ -113,7 +127,7 @@ export class ExpressionEmitter {
           return applied(BUILTINS.get(expr.name)?.create(environment.report(expr.span)), expr.args);
         // Only the chosen branch runs, so that IF can guard against a mix of kinds.
         const [condition, then, otherwise] = expr.args;
-        return js`(${this.truth(condition)} === true ? ${this.value(then)} : ${this.value(otherwise)})`;
+        return js`(${this.truth(condition)} === true ? ${this.single(then)} : ${this.single(otherwise)})`;
       }
       case 'host':
         return applied(environment.hostFunction(expr.name, expr.span), expr.args);
@@ -128,7 +142,7 @@ export class ExpressionEmitter {
     return js`new ${this.unit.constant(Time)}(${ms})`;
   }
 
-  private call(operator: unknown, at: Expr, ...args: Code[]): Code {
+  private call(operator: unknown, at: Placed, ...args: Code[]): Code {
     return js`${this.unit.constant(operator)}(${listed(args)}, ${this.unit.constant(this.environment.report(at.span))})`;
   }
 

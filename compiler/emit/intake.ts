@@ -4,7 +4,7 @@ import type { Path } from '../../values/name.js';
 import { orderedFilter } from '../analysis/guards.js';
 import type { EventRef, Expr, TypeSet } from '../plan.js';
 import { type Code, js, listed, NOTHING, type Unit } from './code.js';
-import { ExpressionEmitter } from './expression.js';
+import { ExpressionEmitter, type Placed } from './expression.js';
 import { type Column, INLINE_COLUMNS, latestColumn, pathColumn, type Timing } from './layout.js';
 import type { RuleEmitter } from './rule-emitter.js';
 
@@ -60,8 +60,9 @@ class Arrival {
     });
   }
 
-  key(paths: readonly Path[]): Code {
-    return this.emitter.key(paths.map((path) => this.column(pathColumn(path, 'arrival'))));
+  key(paths: readonly Path[], at: Placed): Code {
+    const { emitter } = this;
+    return emitter.key(paths.map((path) => emitter.unlessList(this.column(pathColumn(path, 'arrival')), at)));
   }
 
   entry(columns: ReadonlySet<number>, roles: Code, partition: Code, ordinal: Code): Code {
@@ -84,7 +85,8 @@ class Arrival {
     const { unit } = this;
     if (column.kind === 'lookup') return this.emitter.computed(column.expr);
     if (column.kind === 'latest') {
-      return js`${unit.constant(this.latest)}.get(${column.latest}, ${this.key(this.rule.plan.latest[column.latest].by)})`;
+      const clause = this.rule.plan.latest[column.latest];
+      return js`${unit.constant(this.latest)}.get(${column.latest}, ${this.key(clause.by, clause)})`;
     }
     const reader = this.access.reader(column.path, column.timing);
     if (typeof reader !== 'string') return js`${unit.constant(reader)}(data, id, time)`;
@@ -124,7 +126,7 @@ function matching(rule: RuleEmitter, leaves: readonly number[], arrival: Arrival
   const steps = leaves.length === 1 && target.runner.stepsFor?.(target.roles.with(leaves[0]));
   const entry = arrival.entry(columns, js`roles`, js`partition`, js`ordinal`);
   return js`
-    const partition = ${arrival.key(plan.partition)};
+    const partition = ${arrival.key(plan.partition, plan)};
     if (partition === null) ${unit.constant(target.counts)}.withoutPartition++;
     else {
       const ordinal = ${target.ordinals ? js`${unit.constant(target.ordinals)}.next(partition)` : js`0`};
@@ -139,10 +141,10 @@ function matching(rule: RuleEmitter, leaves: readonly number[], arrival: Arrival
 
 function noting(rule: RuleEmitter, access: EventAccess, arrival: Arrival, target: IntakeTarget): Code[] {
   const { unit } = arrival;
-  return rule.plan.latest.flatMap(({ types, by }, index) => {
-    if (!access.is(types)) return [];
+  return rule.plan.latest.flatMap((clause, index) => {
+    if (!access.is(clause.types)) return [];
     const entry = arrival.entry(rule.layout.byLatest[index], unit.constant(target.roles), js`0`, js`0`);
-    return [js`${unit.constant(target.latest)}.set(${index}, ${arrival.key(by)}, ${entry});`];
+    return [js`${unit.constant(target.latest)}.set(${index}, ${arrival.key(clause.by, clause)}, ${entry});`];
   });
 }
 
@@ -170,5 +172,5 @@ export function emitSubject<Fn>(rule: RuleEmitter, access: EventAccess, subject:
 /** `(data, id, time, seq) => Key | null`: an arriving event's partition. */
 export function emitPartition<Fn>(rule: RuleEmitter, access: EventAccess): Fn {
   const arrival = new Arrival(rule, access, null);
-  return arrival.unit.build(EVENT, js`return ${arrival.key(rule.plan.partition)};`);
+  return arrival.unit.build(EVENT, js`return ${arrival.key(rule.plan.partition, rule.plan)};`);
 }

@@ -99,14 +99,14 @@ export class RuleEmitter {
   valuesOf<Fn>(exprs: readonly Expr[]): Fn {
     const unit = this.newUnit();
     const emitter = this.overScope(unit, 'trigger');
-    const values = listed(exprs.map((expr) => emitter.value(expr)));
+    const values = listed(exprs.map((expr) => emitter.single(expr)));
     return unit.build(js`scope, self`, js`const slots = scope.slots; return [${values}];`);
   }
 
   key(emitter: ExpressionEmitter, entry: Code, terms: readonly Expr[]): Code {
     const partition = this.plan.partition.length > 0 ? js`${entry}.partition` : null;
     return emitter.key(
-      terms.map((term) => emitter.value(term)),
+      terms.map((term) => emitter.single(term)),
       partition,
     );
   }

@@ -3,7 +3,6 @@ import type { Action, ProgramPlan } from '../../compiler/plan.js';
 import { type Diagnostic, locate } from '../../grammar/diagnostic.js';
 import type { Span } from '../../grammar/syntax.js';
 import { jsonOf, valueOfJson } from '../../values/json.js';
-import { isList } from '../../values/kinds.js';
 import type { Name } from '../../values/name.js';
 import type { Report } from '../../values/operators.js';
 import { Iri, type Scalar, type Value } from '../../values/value.js';
@@ -108,7 +107,6 @@ export class Host {
     const follow = knowledge.followerFor({ id: -1, text: key.text, steps: [{ name: key, inverse: false }] });
     const ask = (args: Value[]): Value => {
       if (args.includes(null)) return null;
-      if (args.some(isList)) return report(`cannot look up ${key.text} for several values`);
       if (query) return query(...(args as Scalar[]));
       return args.length === 1 ? follow(args[0] as Scalar, 0) : report(`the property ${key.text} takes one argument`);
     };

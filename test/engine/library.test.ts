@@ -9,9 +9,8 @@ const eventsOf = (found) => found.map(({ events }) => events.join(' '));
 
 describe('push', () => {
   test.each([0, 100])('copies what it needs, so that the object may be reused (maxDelay %i)', (maxDelay) => {
-    const { engine, found } = started('CONDITION A AS a -> B ACTION call Out(v = a.v, deep = a.p.q, tags = a.tags)', {
-      maxDelay,
-    });
+    const rules = 'CONDITION A AS a -> B ACTION call Out(v = a.v, deep = a.p.q, tagged = "x" IN a.tags)';
+    const { engine, found } = started(rules, { maxDelay });
     engine.push({ type: 'X', time: 0 });
     const event = { id: 'a', type: 'A', time: 1, v: 1, p: { q: 2 }, tags: ['x', 'y'] };
     engine.push(event);
@@ -19,7 +18,7 @@ describe('push', () => {
     event.tags[0] = 'z';
     engine.push(Object.assign(event, { id: 'b', type: 'B', time: 2, v: 9 }));
     engine.end();
-    expect(found[0].actions).toEqual([{ call: 'Out', values: { v: 1, deep: 2, tags: ['x', 'y'] } }]);
+    expect(found[0].actions).toEqual([{ call: 'Out', values: { v: 1, deep: 2, tagged: true } }]);
   });
 
   test('takes times, types and ids in each of their forms', () => {
