@@ -6,6 +6,7 @@ import type { FileContext } from './context.js';
 import { waitOf } from './gaps.js';
 import { obstacleTo } from './obstacles.js';
 import type { Report } from './report.js';
+import { contains, joinsOf } from './walk.js';
 
 /** For a rule without errors. `made` has the identities of the types that the file's rules make. */
 export function warnAbout(rule: RulePlan, node: RuleNode, made: ReadonlySet<string>, report: Report): void {
@@ -56,12 +57,17 @@ function warnOfCombinations({ mode, leaves, window, slots: all }: PatternPlan, r
   }
 }
 
-function warnOfSingleEvents({ aggregates, leaves, gaps }: PatternPlan, report: Report): void {
+function warnOfSingleEvents(rule: PatternPlan, report: Report): void {
+  const { aggregates, leaves, gaps, mode } = rule;
   if (aggregates.length === 0) return;
   const lists = leaves.filter(({ slots, gap }) => slots.length > 1 || (gap !== null && gaps[gap].kind === 'collect'));
   const listAliases = new Set(lists.map(({ alias }) => alias));
-  for (const { fn, alias, span } of aggregates) {
-    if (listAliases.has(alias)) continue;
+  const checks = [...leaves.flatMap(({ filter }) => filter), ...joinsOf(rule)];
+  const isInCondition = (index: number): boolean =>
+    checks.some(({ expr }) => contains(expr, (node) => node.op === 'aggregate' && node.aggregate === index));
+  for (const [index, { fn, alias, span }] of aggregates.entries()) {
+    // Under `cumulative` the actions see the events of all candidates, though a condition sees one candidate's.
+    if (listAliases.has(alias) || (mode === 'cumulative' && !isInCondition(index))) continue;
     report.warning(
       'single-event-aggregate',
       span,

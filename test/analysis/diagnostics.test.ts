@@ -51,6 +51,10 @@ test.each([
   expect(codesOf(rule(body))).toEqual([]);
 });
 
+test('the actions of a cumulative rule may aggregate any alias', () => {
+  expect(codesOf('CONDITION (A AS a -> B)[WindowSize:5s] MODE cumulative ACTION new X(n = COUNT(a))')).toEqual([]);
+});
+
 test('one run reports every error, and the plan keeps the sound rules', () => {
   const source = `
     CONDITION A AS a -> NOT B AND x.v > 1 AND POW(a.v) > 1 MODE fast ACTION

@@ -101,6 +101,7 @@ export const WARNINGS: Mistake[] = [
   ['unbounded-state', rule('«A -> B»')],
   ['every-combination', rule(`(«A{3}» -> B)${W}`)],
   ['single-event-aggregate', rule(`(A AS a -> B)${W} AND «COUNT(a)» > 3`)],
+  ['single-event-aggregate', rule(`(A AS a -> B)${W} AND «COUNT(a)» > 3 MODE cumulative`)],
   ['short-wait', rule('(A -> NOT B)[WindowSize:10s, StepSize:«5s»]')],
   ['mode-ignored', rule(`(A AS a)${W} AND COUNT(a) > 3 MODE «recent»`)],
   ['null-comparison', rule('A AS a AND «a.v != null»'), 'BOUND(a.v)'],
