@@ -7,7 +7,8 @@ export interface PlainEvent {
   readonly type?: string | readonly string[];
   /** Epoch milliseconds, ISO 8601 text or a date. */
   readonly time: number | string | Date;
-  readonly [property: string]: unknown;
+  // biome-ignore lint/suspicious/noExplicitAny: with `unknown`, no interface or class of the caller's would fit
+  readonly [property: string]: any;
 }
 
 /** Where an event's own data ended before a path did. The knowledge may take it further. */

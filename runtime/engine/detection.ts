@@ -20,10 +20,10 @@ export interface DetectionJson {
   /** ISO text in UTC. */
   readonly time: string;
   /** The ids of the match's events, in stream order. Aggregate rules and silences have none. */
-  readonly events?: readonly string[];
-  readonly bindings?: Readonly<Record<string, readonly string[]>>;
+  readonly events?: readonly string[] | undefined;
+  readonly bindings?: Readonly<Record<string, readonly string[]>> | undefined;
   /** For a stepped time window of an aggregate rule or a silence. The end is exclusive. */
-  readonly window?: { readonly start: string; readonly end: string };
+  readonly window?: { readonly start: string; readonly end: string } | undefined;
   readonly actions: readonly ActionJson[];
 }
 
