@@ -16,8 +16,9 @@ export interface Workload {
   /** Keeps its size in the quick suite. */
   readonly fixedSize?: boolean;
   readonly maxDelay?: number;
-  /** In Turtle. */
+  /** In Turtle, unless its extension is given, which only the command can take. */
   readonly knowledge?: string;
+  readonly knowledgeExtension?: string;
   /** Detections in a drained run of this size, where a formula gives them. */
   readonly expected?: (events: number) => number;
 }

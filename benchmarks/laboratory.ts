@@ -71,9 +71,11 @@ export class Laboratory {
         const rules = this.written('rules.cepra', workload.rules);
         const input = await this.inputFile(workload, trial.input, events);
         const options = ['--drain', '--output', trial.output ?? 'jsonl', ...(trial.stream ? ['--stream'] : [])];
-        if (workload.knowledge) options.push('--knowledge', this.written('knowledge.ttl', workload.knowledge));
+        const { knowledge, knowledgeExtension = 'ttl' } = workload;
+        if (knowledge) options.push('--knowledge', this.written(`knowledge.${knowledgeExtension}`, knowledge));
         const figures = this.wholeProcess([here('../dist/cli.js'), 'run', rules, input, ...options], events);
-        return { ...figures, detections: countAlerts(readFileSync(join(this.folder, 'output'), 'utf8')) };
+        const output = readFileSync(join(this.folder, 'output'), 'utf8');
+        return { ...figures, detections: trial.output ? countAlerts(output) : output.split('\n').length - 1 };
       }
       default:
         return reportedFigures(runProcess(process.execPath, ['--expose-gc', probe('trial'), ...address, `${events}`]));

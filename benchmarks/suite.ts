@@ -5,6 +5,7 @@ import { hinze } from './experiments/hinze.js';
 import { memory } from './experiments/memory.js';
 import { peers, rdfAverage } from './experiments/peers.js';
 import { keys, rules, windows } from './experiments/scaling.js';
+import { scenarios } from './experiments/scenarios.js';
 import { sharing } from './experiments/sharing.js';
 
 export const SUITE: readonly Experiment[] = [
@@ -20,6 +21,7 @@ export const SUITE: readonly Experiment[] = [
   sharing,
   hinze,
   inputs,
+  scenarios,
   startUp,
   outputs,
 ];

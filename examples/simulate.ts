@@ -1,0 +1,29 @@
+// Writes a scenario's events, and the incidents planted in them, into a folder.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { auctions } from './auctions/simulator.js';
+import { carRental } from './car-rental/simulator.js';
+import { lateDelivery } from './late-delivery/simulator.js';
+import { Simulation } from './simulation.js';
+
+const SCENARIOS = new Map([
+  ['car-rental', carRental],
+  ['auctions', auctions],
+  ['late-delivery', lateDelivery],
+]);
+
+const [name, folder, size = '24', seed = '1'] = process.argv.slice(2);
+const scenario = SCENARIOS.get(name);
+if (scenario === undefined || folder === undefined || ![size, seed].every((number) => /^\d+$/.test(number))) {
+  console.error(`Usage: npm run simulate -- ${[...SCENARIOS.keys()].join('|')} FOLDER [SIZE] [SEED]`);
+  process.exit(2);
+}
+
+const simulation = new Simulation(Number(seed));
+scenario.simulate(simulation, Number(size));
+const incidents = simulation.incidents.map((incident) => `${JSON.stringify(incident)}\n`).join('');
+mkdirSync(folder, { recursive: true });
+for (const [file, text] of Object.entries({ ...scenario.files(simulation), 'incidents.jsonl': incidents })) {
+  writeFileSync(join(folder, file), text);
+}
+console.log(`${simulation.events().length} events with ${simulation.incidents.length} incidents are in ${folder}`);
