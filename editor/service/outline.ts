@@ -14,12 +14,17 @@ export class Outline {
   readonly words: readonly Word[];
   /** Without the declarations that have a syntax error. */
   readonly file: FileNode;
+  private readonly declarations: Word[][] = [];
   private readonly names: Names;
   private readonly resolved = new Map<string, Name>();
 
   constructor(readonly source: string) {
     this.tokens = tokenize(source);
     this.words = wordsOf(this.tokens);
+    for (const word of this.words) {
+      this.declarations[word.declaration] ??= [];
+      this.declarations[word.declaration].push(word);
+    }
     this.file = parse(source).file;
     this.names = new Names(source, this.file.prefixes, new Report());
   }
@@ -32,7 +37,8 @@ export class Outline {
 
   /** Those of the whole file, or of one declaration. */
   withRole(role: Role, declaration?: number): Word[] {
-    return this.words.filter((word) => word.role === role && (declaration ?? word.declaration) === word.declaration);
+    const words = declaration === undefined ? this.words : this.declarations[declaration];
+    return words.filter((word) => word.role === role);
   }
 
   /** The aliases and named values of a rule, where it introduces them. */
@@ -80,7 +86,7 @@ export class Outline {
 
   /** The text of the declaration that holds the word. */
   declarationText({ declaration }: Word): string {
-    const words = this.words.filter((word) => word.declaration === declaration);
+    const words = this.declarations[declaration];
     return this.source.slice(words[0].span.start, words[words.length - 1].span.end);
   }
 }

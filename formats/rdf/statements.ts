@@ -31,7 +31,8 @@ export class StatementParser implements TripleParser {
     if (end > 0) {
       this.splitter?.write(chunk.slice(0, start));
       this.splitter = null;
-      if (start < end) this.readBlock(chunk.slice(start, end));
+      const block = chunk.slice(start, end);
+      for (let offset = 0; offset < block.length; ) offset = this.readRun(block, offset);
     }
     if (end === chunk.length) return;
     this.splitter ??= this.createSplitter();
@@ -42,14 +43,13 @@ export class StatementParser implements TripleParser {
     this.splitter?.end();
   }
 
-  protected readBlock(block: string): void {
-    if (block.length > this.maxLength) this.readByLine(block);
-    else for (let start = 0; start < block.length; ) start = this.readRun(block, start);
-  }
-
   /** Reads plain lines from `start` on, or else other lines up to the next plain one. Gives where it stopped. */
   protected readRun(block: string, start: number): number {
     const { plain } = this;
+    if (block.length > this.maxLength) {
+      this.readByLine(block.slice(start));
+      return block.length;
+    }
     this.lines += plain.read(block, start, this.lines);
     if (plain.offset > start) return plain.offset;
     const end = plain.nextAfter(block, start);

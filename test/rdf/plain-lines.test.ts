@@ -55,3 +55,8 @@ test('whatever lines are taken as plain, n3 takes too, and gives the same triple
   fc.assert(agrees, { seed: 5, numRuns: 10_000 });
   expect(taken).toBeGreaterThan(4000);
 }, 60_000);
+
+test('a very long literal is a plain line too', () => {
+  const plain = new PlainLines({ add: () => {} }, new BlankNames());
+  expect(plain.read(`<x:s> <x:p> "${'a'.repeat(2 ** 24)}" .\n`, 0, 0)).toBe(1);
+});
