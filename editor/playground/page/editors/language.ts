@@ -23,7 +23,7 @@ const LINT_DELAY_MS = 300;
 /** More would make typing lag. A browser takes minutes to replace a line that has thousands of coloured pieces. */
 const LONGEST_HIGHLIGHTED = { text: 100_000, line: 500 };
 
-export function ruleLanguage({ project, editorWorker, revealed }: Playground): Extension {
+export function ruleLanguage({ project, editorWorker, revealed, cursor }: Playground): Extension {
   const [events, knowledge, reading] = [
     computed(() => project.value.events),
     computed(() => project.value.knowledge),
@@ -33,6 +33,7 @@ export function ruleLanguage({ project, editorWorker, revealed }: Playground): E
     const sample = events.value.map((file) => ({ ...file, text: file.text.slice(0, SAMPLE_LENGTH + 1) }));
     return { method: 'learn', args: [{ events: sample, knowledge: knowledge.value, reading: reading.value }] };
   });
+  const chosenRule = computed(() => cursor.choice.value.rule);
   const dataChanged = StateEffect.define<null>();
 
   async function lint(view: EditorView): Promise<Lint[]> {
@@ -63,6 +64,7 @@ export function ruleLanguage({ project, editorWorker, revealed }: Playground): E
     const later = (action: () => void): void => queueMicrotask(action);
     const stops = [
       learning.subscribe(() => later(() => view.dispatch({ effects: dataChanged.of(null) }))),
+      chosenRule.subscribe((name) => name && later(() => scrollTo(view, cursor.rule.value?.span.start))),
       revealed.subscribe((span) => span && later(() => select(view, span.start, span.end))),
     ];
     return {
@@ -114,6 +116,10 @@ function lintOf({ severity, message, hint, span, fix }: Diagnostic, source: stri
     message: hint === undefined ? message : `${message}\n${hint}`,
     actions: fix ? [{ name: 'Fix', apply }] : [],
   };
+}
+
+function scrollTo(view: EditorView, offset = 0): void {
+  view.scrollDOM.scrollTop = view.lineBlockAt(Math.min(offset, view.state.doc.length)).top;
 }
 
 function select(view: EditorView, anchor: number, head: number): void {

@@ -104,7 +104,7 @@ export function idsText(history: History, ids: readonly string[]): string {
   return [...shown, ...(ids.length > IDS_SHOWN ? [`+${ids.length - IDS_SHOWN}`] : [])].join(' ');
 }
 
-function actionText(action: ActionJson): string {
+export function actionText(action: ActionJson): string {
   const values = Object.entries(action.values).map(([name, value]) => `${name} = ${JSON.stringify(value)}`);
   return `${action.new ?? action.call}(${values.join(', ')})`;
 }

@@ -1,12 +1,14 @@
 // Why the rule fired for what the cursor is on, or why it did not.
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import type { Span } from '../../../../grammar/syntax.js';
+import type { ActionJson } from '../../../../index.js';
 import type { Cause, Explanation, Occasion } from '../../../../tools/why/index.js';
 import { headline } from '../../../../tools/why/render.js';
 import { readingsText } from '../../../../tools/why/words.js';
 import { counted } from '../../../../values/display.js';
 import type { History } from '../state/history.js';
 import type { Playground } from '../state/playground.js';
+import { actionText } from './lists.js';
 
 interface Props {
   readonly playground: Playground;
@@ -47,6 +49,7 @@ function Answer({ explanation, ...props }: Props & { explanation: Explanation })
           title={`Detection at ${props.history.clock(Date.parse(hit.detection.time))}`}
           occasion={hit}
           causes={[]}
+          actions={hit.detection.actions}
           {...props}
         />
       ))}
@@ -63,9 +66,10 @@ interface CaseProps extends Props {
   readonly title: string;
   readonly occasion: Occasion;
   readonly causes: readonly Cause[];
+  readonly actions?: readonly ActionJson[];
 }
 
-function Case({ title, occasion, causes, playground, history }: CaseProps): JSX.Element {
+function Case({ title, occasion, causes, actions = [], playground, history }: CaseProps): JSX.Element {
   const { events, eventCount, key, window, conditions } = occasion;
   const clock = (time: string): string => history.clock(Date.parse(time));
   return (
@@ -95,9 +99,15 @@ function Case({ title, occasion, causes, playground, history }: CaseProps): JSX.
         .filter(({ holds }) => holds)
         .map(({ text, values, span }, place) => (
           <Finding key={place} holds={true} span={span} playground={playground}>
-            {values.length > 0 ? `${text}: ${readingsText(values)}` : text}
+            {text}
+            <small>{readingsText(values)}</small>
           </Finding>
         ))}
+      {actions.map((action, place) => (
+        <p key={place}>
+          <code>→ {actionText(action)}</code>
+        </p>
+      ))}
     </article>
   );
 }
@@ -118,7 +128,7 @@ interface FindingProps {
   readonly holds: boolean;
   readonly span: Span;
   readonly playground: Playground;
-  readonly children: string;
+  readonly children: ComponentChildren;
 }
 
 function Finding({ holds, span, playground, children }: FindingProps): JSX.Element {

@@ -16,10 +16,10 @@ const TYPE_COLOURS = ['#3b82f6', '#e8833a', '#a466e0', '#14a3b8', '#e0559a', '#b
 export const DETECTION_COLOUR = '#1ea362';
 export const MISS_COLOUR = '#e5484d';
 export const WINDOW_COLOUR = '#5b8def';
-const MOST_LANES = 8;
+const MOST_LANES = 12;
 
 export function typeColour(type: number): string {
-  return TYPE_COLOURS[Math.min(type, MOST_LANES - 1)];
+  return TYPE_COLOURS[Math.min(type, MOST_LANES - 1) % TYPE_COLOURS.length];
 }
 
 export function lanesOf({ run: { events, detections, rules } }: History, windowLabel: string): Lane[] {
