@@ -122,7 +122,7 @@ describeInBrowser('the playground takes rules and data', (open) => {
     const page = await open(PAIRS);
     const menu = page.getByRole('combobox', { name: 'Example' });
     const [, ...titles] = await menu.getByRole('option').allTextContents();
-    expect(titles.length).toBeGreaterThanOrEqual(2);
+    expect(titles).toEqual(expect.arrayContaining(['Car rental', 'Auctions', 'Late delivery']));
     for (const title of titles) {
       await menu.selectOption(title);
       await eventually(() => rows(page, 'Detection list').count()).toBeGreaterThan(0);

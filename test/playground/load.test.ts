@@ -38,7 +38,7 @@ describeInBrowser('the playground under load', (open) => {
     await eventually(() => place(page)).toBe('2 of 100,000 events');
     await page.getByRole('slider', { name: 'Position' }).press('End');
     await button(page, 'Step back').click();
-    await eventually(() => region(page, 'Petri net').locator('.badge').allTextContents()).toEqual(['e99996 · e99998']);
+    await eventually(() => region(page, 'Petri net').locator('.chip').allTextContents()).toEqual(['e99996', 'e99998']);
     await eventually(() => region(page, 'Why').innerText()).toContain('fired 50,000 times, once for e99998');
     expect(await rows(page, 'Event list').last().innerText()).toContain('e99999');
     expect(await page.locator('*').count()).toBeLessThan(2000);

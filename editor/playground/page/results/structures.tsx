@@ -13,7 +13,7 @@ const NAMES: Readonly<Record<Structure, string>> = { tree: 'Tree', automaton: 'A
 const UNITS: Readonly<Record<Structure, string>> = { tree: 'stored event', automaton: 'open run', petri: 'token' };
 const MATCHES_SHOWN = 12;
 /** A node's badge gives the count in place of any longer text. */
-const LONGEST_BADGE = 20;
+const LONGEST_BADGE = 11;
 
 export function Structures({ playground, history }: { playground: Playground; history: History }): JSX.Element {
   const [enlarged, enlarge] = useState<Structure>();
