@@ -1,4 +1,6 @@
 // `cepra/testing`: generated rules and histories for fast-check, and a search for differences between rule sets.
+
+export { type HistoryEvent, parseHistory } from '../rule-tests/history.js';
 export {
   aggregateRules,
   chainedRules,

@@ -84,13 +84,18 @@ export class Inquiry {
 /** Replays the events, and explains the rule's detections and its nearest misses. No service is called. */
 export function why(program: Program, events: Iterable<PlainEvent>, options: WhyOptions): Explanation {
   const inquiry = new Inquiry(program, options);
+  return inquiry.explain(pushPlain(events, inquiry.engine));
+}
+
+/** Gives the names that the events had. */
+export function pushPlain(events: Iterable<PlainEvent>, engine: Engine): Vocabulary {
   const vocabulary = { types: new Set<string>(), properties: new Set<string>() };
   for (const event of events) {
-    inquiry.engine.push(event);
+    engine.push(event);
     for (const type of [event?.type ?? []].flat()) vocabulary.types.add(String(type));
     addKeys(event, vocabulary.properties, NESTING_SEARCHED);
   }
-  return inquiry.explain(vocabulary);
+  return vocabulary;
 }
 
 const NESTING_SEARCHED = 8;

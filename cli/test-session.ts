@@ -1,0 +1,100 @@
+// One pass of `cepra test` over its files.
+import { dirname, isAbsolute, join, parse } from 'node:path';
+import { InputError, type InputRejection } from '../formats/reader.js';
+import { CompileError, locate } from '../grammar/diagnostic.js';
+import { parseTestFile, type RuleTest } from '../tools/rule-tests/file.js';
+import type { Result } from '../tools/rule-tests/junit.js';
+import { type Feed, runTest } from '../tools/rule-tests/run.js';
+import { pushPlain } from '../tools/why/inquiry.js';
+import { EXIT, reasonOf, reportError } from './errors.js';
+import { Inputs } from './input/inputs.js';
+import type { InputValues } from './input/options.js';
+import { intakeOptions, pushAll } from './input/push.js';
+import { didYouMean } from './options.js';
+import { type LoadedProgram, loadProgram, type ProgramValues, readRuleFile, withDiagnostics } from './program.js';
+import { harmless, painter, print, STDOUT } from './terminal.js';
+
+export const TEST_EXTENSION = '.cepratest';
+
+export class TestSession {
+  readonly results: Result[] = [];
+  status: number = EXIT.done;
+
+  /** `read` is told of each file that a test depends on. */
+  constructor(
+    private readonly values: ProgramValues & InputValues,
+    private readonly read: (file: string) => void,
+  ) {}
+
+  async run(file: string): Promise<void> {
+    print(harmless(file));
+    try {
+      await this.runTests(file);
+    } catch (error) {
+      this.status = Math.max(this.status, reportError(error));
+      this.results.push({ file, name: 'loading', failure: reasonOf(error).split('\n') });
+    }
+  }
+
+  private async runTests(file: string): Promise<void> {
+    const { values } = this;
+    const beside = (name: string): string => {
+      const path = isAbsolute(name) ? name : join(dirname(file), name);
+      this.read(path);
+      return path;
+    };
+    this.read(file);
+    const text = readRuleFile(file);
+    const { rules, mode = values.mode, knowledge, plugin, tests } = withDiagnostics(text, parseTestFile);
+    const loaded = await loadProgram(beside(rules ?? `${parse(file).name}.cepra`), {
+      ...values,
+      mode,
+      knowledge: [...values.knowledge, ...knowledge.map(beside)],
+      plugin: [...values.plugin, ...plugin.map(beside)],
+    });
+    try {
+      withDiagnostics(text, (source) => checkRuleNames(source, tests, loaded));
+      const { lookups, knowledge: facts } = loaded.startOptions;
+      for (const test of tests) {
+        const open = (): Feed => this.feedOf(test, test.inputs.map(beside), loaded);
+        const failure = await runTest(test, loaded.program, { lookups, knowledge: facts }, open).catch((error) => [
+          harmless(reasonOf(error)),
+        ]);
+        this.report({ file, name: test.name, failure });
+      }
+    } finally {
+      await loaded.close();
+    }
+  }
+
+  private feedOf({ events }: RuleTest, files: readonly string[], { rules }: LoadedProgram): Feed {
+    if (files.length === 0) return { options: {}, pushInto: async (engine) => pushPlain(events, engine) };
+    const inputs = new Inputs(files, this.values, rules);
+    const reject = ({ message, file, line }: InputRejection): never => {
+      throw new InputError(message, file, line);
+    };
+    return {
+      options: intakeOptions(inputs, reject),
+      pushInto: (engine) => pushAll(inputs, engine, reject).then(() => inputs.vocabulary),
+    };
+  }
+
+  private report(result: Result): void {
+    const { name, failure } = result;
+    const paint = painter(STDOUT);
+    this.results.push(result);
+    if (failure.length > 0) this.status = Math.max(this.status, EXIT.failed);
+    print(`  ${failure.length > 0 ? paint('red', '✗') : paint('green', '✓')} ${harmless(name)}`);
+    for (const line of failure) print(line && `      ${line}`);
+  }
+}
+
+function checkRuleNames(source: string, tests: readonly RuleTest[], { file, program }: LoadedProgram): void {
+  const names = program.plan.rules.map(({ name }) => name);
+  const unknown = tests.flatMap(({ expected }) => expected).filter(({ rule }) => !names.includes(rule));
+  const problems = unknown.map(({ rule, span }) => {
+    const message = `${file} has no rule ${rule}.${didYouMean(rule, names)}`;
+    return { severity: 'error', code: 'bad-test', message, span } as const;
+  });
+  if (problems.length > 0) throw new CompileError(source, locate(source, problems));
+}

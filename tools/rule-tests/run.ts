@@ -1,0 +1,81 @@
+import { absentNames } from '../../formats/absent.js';
+import type { Vocabulary } from '../../formats/reader.js';
+import type { Detection, Engine, Program, StartOptions } from '../../index.js';
+import { counted, harmless } from '../../values/display.js';
+import { Inquiry } from '../why/inquiry.js';
+import { renderExplanation } from '../why/render.js';
+import { diff } from './diff.js';
+import type { RuleTest } from './file.js';
+
+/** A test's events, for one run. */
+export interface Feed {
+  readonly options: Pick<StartOptions, 'maxDelay' | 'onReject'>;
+  pushInto(engine: Engine): Promise<Vocabulary>;
+}
+
+export type Host = Pick<StartOptions, 'lookups' | 'knowledge'>;
+
+const UNEXPECTED_SHOWN = 20;
+
+/** The lines that say what went wrong; none if the test passed. No service is called. */
+export async function runTest(test: RuleTest, program: Program, host: Host, open: () => Feed): Promise<string[]> {
+  const { until } = test;
+  const drain = until === Number.POSITIVE_INFINITY;
+  const play = async (feed: Feed, engine: Engine): Promise<Vocabulary> => {
+    const vocabulary = await feed.pushInto(engine);
+    if (until !== undefined && !drain) engine.advanceTo(until);
+    return vocabulary;
+  };
+  const found: Detection[] = [];
+  const feed = open();
+  const engine = program.start({
+    ...host,
+    ...feed.options,
+    onDetection: (one) => found.push(one),
+    onWarning: () => {},
+  });
+  const vocabulary = await play(feed, engine);
+  if (drain) engine.drain();
+  else engine.end();
+  const { missing, unexpected } = diff(test.expected, found);
+  const lines = [
+    ...missing.map(({ text }) => `- ${text}`),
+    ...unexpected.slice(0, UNEXPECTED_SHOWN).map((detection) => `+ ${notationOf(detection)}`),
+    ...(unexpected.length > UNEXPECTED_SHOWN ? [`+ … ${counted(unexpected.length, 'detection')} in all`] : []),
+    ...(test.expectsNothing && found.length === 0 ? accidents(test, program, host, engine, vocabulary) : []),
+  ].map(harmless);
+  for (const rule of new Set(missing.map((expectation) => expectation.rule))) {
+    const again = open();
+    const inquiry = new Inquiry(program, { ...host, ...again.options, rule, drain });
+    lines.push('', ...renderExplanation(inquiry.explain(await play(again, inquiry.engine))).split('\n'));
+  }
+  return lines;
+}
+
+/** Reasons to doubt that silence proves anything. */
+function accidents(test: RuleTest, program: Program, host: Host, engine: Engine, vocabulary: Vocabulary): string[] {
+  const { rules } = engine.report();
+  const { types, paths } = program.needs;
+  const used = new Set(
+    [...types, ...paths.flatMap(({ steps }) => steps.map(({ name }) => name))].map(({ text }) => text),
+  );
+  const slips = absentNames(program, vocabulary, host.knowledge).flatMap(({ kind, name, closest }) => {
+    const near = closest();
+    return near === undefined || used.has(near)
+      ? []
+      : `the events have the ${kind} ${near}, but the rules name ${name.text}`;
+  });
+  const isUnreached = rules.every(({ events, stoppedAt }) => events === 0 && stoppedAt?.cause === 'type');
+  const waiting = test.until === undefined ? rules.filter((rule) => rule.waiting > 0) : [];
+  return [
+    ...slips,
+    ...(isUnreached ? ['no event has a type that a rule names'] : []),
+    ...waiting.map(({ name }) => `${name} is still waiting; add DRAIN, or ADVANCE to say where the clock stops`),
+  ].map((reason) => `Nothing fired, but perhaps by accident: ${reason}`);
+}
+
+function notationOf({ rule, time, events, actions }: Detection): string {
+  const values = actions.flatMap((action) => Object.entries(action.values));
+  const fields = values.map(([name, value]) => `${name}: ${JSON.stringify(value)}`).join(', ');
+  return `${rule}@${time}${events ? `(${events.join(', ')})` : ''}${fields && `{${fields}}`}`;
+}
