@@ -95,6 +95,7 @@ export function pushPlain(events: Iterable<PlainEvent>, engine: Engine): Vocabul
     for (const type of [event?.type ?? []].flat()) vocabulary.types.add(String(type));
     addKeys(event, vocabulary.properties, NESTING_SEARCHED);
   }
+  for (const field of ['id', 'type', 'time']) vocabulary.properties.delete(field);
   return vocabulary;
 }
 
