@@ -2,7 +2,7 @@
 import { orderedFilter } from '../compiler/analysis/guards.js';
 import { isOwnValue } from '../compiler/analysis/keys.js';
 import { contains } from '../compiler/analysis/walk.js';
-import type { CodeCache } from '../compiler/emit/code.js';
+import { CodeCache } from '../compiler/emit/code.js';
 import { emitPartition, emitSubject } from '../compiler/emit/intake.js';
 import type { RuleEmitter } from '../compiler/emit/rule-emitter.js';
 import type { Expr, RulePlan } from '../compiler/plan.js';
@@ -37,7 +37,7 @@ const MAX_FILTERS = 8;
 export class Router {
   private readonly groups: readonly Group[];
   private readonly host: Host;
-  private readonly cache: CodeCache = new Map();
+  private readonly cache: CodeCache = new CodeCache(true);
   private readonly kinds = new WeakMap<readonly string[], Kind>();
 
   constructor(

@@ -53,9 +53,10 @@ class ChainEmitter {
     const anchor = js`e${chain.anchor}`;
     const earliest = js`const earliest = ${unit.constant(target.fit)}.earliest(${anchor}.${this.position});`;
     const body = js`
-      ${chain.steps.filter((step) => this.isFoundFromAnchor(step)).map((step) => this.fetch(step, js`return false;`))}
+      ${chain.steps.slice(0, 1).map((step) => this.fetch(step, js`return false;`))}
       const scope = ${unit.constant(target.scope)}, slots = ${unit.constant(target.scope.slots)};
       ${this.hasHorizon ? earliest : NOTHING}
+      ${this.hasHorizon && chain.steps.length > 0 && this.plan.window?.unit === 'time' ? js`if (lane${chain.steps[0].slot}.lastTime < earliest) return false;` : NOTHING}
       slots[${chain.anchor}] = ${anchor};
       let offers = 0, found = false;
       ${this.loop(0)}
@@ -72,6 +73,13 @@ class ChainEmitter {
     const key = this.rule.key(this.emitter, js`e${this.chain.anchor}`, terms);
     return js`const lane${step.slot} = ${this.unit.constant(this.target.buffers[step.store])}.get(${key});
       if (lane${step.slot} === undefined) ${otherwise}`;
+  }
+
+  /** The other lanes are looked up only once the first has something to offer. */
+  private fetchLater(first: number): Code {
+    const later = this.chain.steps.slice(1).filter((step) => this.isFoundFromAnchor(step));
+    return js`if (start${first} >= end${first}) return false;
+      ${later.map((step) => this.fetch(step, js`return false;`))}`;
   }
 
   private offer(): Code {
@@ -98,6 +106,7 @@ class ChainEmitter {
       ${this.isFoundFromAnchor(step) ? NOTHING : this.fetch(step, js`break step${n};`)}
       ${this.skipIfHopeless(step)}
       ${this.range(step, level)}
+      ${level === 0 ? this.fetchLater(n) : NOTHING}
       let passed${n} = false;
       loop${n}: for (${header}) {
         const e${n} = lane${n}.items[i${n}];

@@ -36,8 +36,25 @@ export function allOf(tests: readonly Code[]): Code {
   return tests.length === 0 ? js`true` : js`(${joined(tests, js` && `)})`;
 }
 
-/** Compiled sources. Rules that differ only in their data share one, and with it the optimiser's work. */
-export type CodeCache = Map<string, (constants: readonly unknown[]) => unknown>;
+type Factory = (constants: readonly unknown[]) => unknown;
+
+/**
+ * Compiles sources for one engine. Many rules that differ only in their data share code, and with it the optimiser's
+ * work. With few rules each function has code of its own, into which the optimiser can then fold its data.
+ */
+export class CodeCache {
+  private readonly factories = new Map<string, Factory>();
+
+  constructor(private readonly isShared: boolean) {}
+
+  factoryFor(source: string): Factory {
+    // The JavaScript engine would share equal sources by itself.
+    if (!this.isShared) return new Function('constants', `${source} // ${Math.random()}`) as Factory;
+    const factory = this.factories.get(source) ?? (new Function('constants', source) as Factory);
+    this.factories.set(source, factory);
+    return factory;
+  }
+}
 
 /** One generated function, with its data and its variables. */
 export class Unit {
@@ -69,11 +86,6 @@ export class Unit {
         ${this.variables.length > 0 ? js`let ${listed(this.variables)};` : NOTHING}
         ${body}
       };`;
-    let factory = this.cache.get(source);
-    if (!factory) {
-      factory = new Function('constants', source) as (constants: readonly unknown[]) => unknown;
-      this.cache.set(source, factory);
-    }
-    return factory(this.constants) as Fn;
+    return this.cache.factoryFor(source)(this.constants) as Fn;
   }
 }

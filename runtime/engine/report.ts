@@ -1,6 +1,7 @@
 // What a run has done so far and, for a rule that never fired, where it stopped.
 import { orderedFilter } from '../../compiler/analysis/guards.js';
-import type { Check, Leaf, PatternPlan, RulePlan } from '../../compiler/plan.js';
+import { typesText } from '../../compiler/export/wording.js';
+import type { Check, PatternPlan, RulePlan } from '../../compiler/plan.js';
 import type { Diagnostic } from '../../grammar/diagnostic.js';
 import type { Span } from '../../grammar/syntax.js';
 import type { LimitError } from './errors.js';
@@ -63,10 +64,6 @@ export function reportOn(rule: RunningRule, strategy: string): RuleReport {
   };
 }
 
-function typesText({ types }: Leaf): string {
-  return [...(types.any ? ['ANY'] : []), ...types.names.map((name) => name.text)].join(' or ');
-}
-
 function wasTried(rule: RunningRule, { part }: Check): boolean {
   return rule.code.emitter.environment.outcomes[2 * part] === 1;
 }
@@ -84,7 +81,7 @@ function leafObstacle(rule: RunningRule, index: number, withoutPartition: number
   const { plan } = rule;
   const leaf = plan.leaves[index];
   if (!rule.hasSeen(index))
-    return { cause: 'type', message: `no event had the type ${typesText(leaf)}`, span: leaf.span };
+    return { cause: 'type', message: `no event had the type ${typesText(leaf.types)}`, span: leaf.span };
   const feeder = rule.feederOf(index);
   const ran = orderedFilter(feeder.owner.plan.leaves[feeder.leaf]);
   const failed = ran.findIndex((check) => !wasTrue(feeder.owner, check));
@@ -92,7 +89,7 @@ function leafObstacle(rule: RunningRule, index: number, withoutPartition: number
     const paths = plan.partition.map((path) => path.text).join(' and ');
     return { cause: 'partition', message: `no event had ${paths}, which PARTITION BY needs`, span: plan.span };
   }
-  const forWhat = `no ${typesText(leaf)}${failed > 0 ? ' that met the others' : ''}`;
+  const forWhat = `no ${typesText(leaf.types)}${failed > 0 ? ' that met the others' : ''}`;
   return failed >= 0 ? falsePart(plan, orderedFilter(leaf)[failed], forWhat) : null;
 }
 
@@ -114,7 +111,7 @@ function gapObstacle(rule: RunningRule, plan: PatternPlan): Obstacle | null {
   const { vetoes } = rule.counts;
   const gap = plan.gaps[vetoes.indexOf(Math.max(1, ...vetoes))];
   if (!gap) return null;
-  const types = typesText(plan.leaves[plan.slots[gap.slots[0]].leaf]);
+  const types = typesText(plan.leaves[plan.slots[gap.slots[0]].leaf].types);
   const message =
     gap.kind === 'not' ? `NOT ${types} ruled the matches out` : `no match had ${gap.atLeast} or more ${types}`;
   return { cause: 'gap', message, span: gap.span };
@@ -128,7 +125,7 @@ function obstacleOf(rule: RunningRule, withoutPartition: number, waiting: number
   const stillWaiting: Obstacle | null =
     waiting > 0 ? { cause: 'waiting', message: 'its window or deadline had not ended when the input did', span } : null;
   if (plan.kind === 'silence') {
-    return failedJoin ?? { cause: 'gap', message: `no window ended without ${typesText(plan.leaves[0])}`, span };
+    return failedJoin ?? { cause: 'gap', message: `no window ended without ${typesText(plan.leaves[0].types)}`, span };
   }
   if (plan.kind === 'aggregate') {
     const ungrouped: Obstacle | null =

@@ -1,7 +1,7 @@
 // The running rules together: dispatch, made events and the clock. It takes events that are in order already.
 import type { Needs } from '../../compiler/analysis/needs.js';
 import { orderRules } from '../../compiler/analysis/order.js';
-import type { CodeCache } from '../../compiler/emit/code.js';
+import { CodeCache } from '../../compiler/emit/code.js';
 import type { Action, ProgramPlan, RulePlan } from '../../compiler/plan.js';
 import { CompileError, locate } from '../../grammar/diagnostic.js';
 import type { Limits } from '../../values/limits.js';
@@ -42,6 +42,7 @@ export interface Blueprint {
 /** All rules together may keep this much that is of no use, to sweep less often; each may keep the least. */
 const SLACK = { total: 8192, least: 64 };
 const EVENTS_BETWEEN_MEMORY_CHECKS = 1 << 14;
+const FEW_RULES = 4;
 /** With fewer, generating their code as events come delays no event noticeably. */
 const MANY_RULES = 50;
 /** A rule that holds less than this is not what fills the memory. */
@@ -51,7 +52,7 @@ export class Rulebook implements Surroundings {
   readonly host: Host;
   readonly knowledge: KnowledgeSource | null;
   readonly limits: Limits;
-  readonly cache: CodeCache = new Map();
+  readonly cache: CodeCache;
   readonly clock = { now: Number.NEGATIVE_INFINITY };
   readonly sharedStates = new SharedStates<RunningRule>();
   readonly smallestSweep: number;
@@ -78,6 +79,7 @@ export class Rulebook implements Surroundings {
     this.host = new Host(source, plan, functions, options);
     this.knowledge = options.knowledge ?? null;
     this.limits = blueprint.limits;
+    this.cache = new CodeCache(plan.rules.length > FEW_RULES);
     this.seenTypes = new SeenTypes(blueprint.needs.types);
     this.smallestSweep = Math.max(SLACK.least, Math.floor(SLACK.total / plan.rules.length));
     for (const lookup of plan.lookups) this.knowledge?.queryFor(lookup, plan.prefixes);

@@ -7,7 +7,7 @@ export class Lane {
   skipped = 0;
 
   /** No event in it is later than these. They answer the commonest questions without a look at any event. */
-  private lastTime: number;
+  lastTime: number;
   private lastSeq: number;
 
   constructor(readonly items: Entry[]) {
