@@ -1,5 +1,5 @@
 // Pasted text has no extension, so its beginning has to tell its format.
-import type { TextFile } from './project.js';
+import { HISTORY_FORMAT, type TextFile } from './project.js';
 
 const HEAD_LENGTH = 4096;
 const LEADING_COMMENTS = /^(?:\s*(?:#|\/\/).*\n)*\s*/;
@@ -12,6 +12,7 @@ const SIGNS: readonly (readonly [RegExp, string])[] = [
   [/^\{.*\}[ \t\r]*(?:\n|$)/, 'jsonl'],
   [/^(?:\{|\[\s*[{\]])/, 'json'],
   [/^(?:@prefix\s|@base\s|(?:prefix\s+\S*:|base)\s*<|<|_:|\[)/i, 'rdf'],
+  [/^[^,;\n]*(?:\S@\+?\d|\w\{)/, HISTORY_FORMAT],
 ];
 
 export function formatOf({ format, text }: TextFile): string {

@@ -23,6 +23,7 @@ export interface Project {
 }
 
 export const MAX_TEXT_LENGTH = 64_000_000;
+export const HISTORY_FORMAT = 'history';
 export const READING_CHOICES = {
   timeUnit: TIME_UNITS,
   dateOrder: ['dmy', 'mdy'],

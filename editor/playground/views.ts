@@ -12,7 +12,6 @@ export interface EventTable {
   readonly types: number[];
   readonly times: number[];
   readonly ids: string[];
-  readonly lines: number[];
   /** What the rules read of each. */
   readonly values: string[];
 }

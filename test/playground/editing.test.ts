@@ -25,6 +25,7 @@ const TEXTS = {
   turtle: `@prefix : <${EX}> . :e a :A; :time "${TIME}"; :n 4 .`,
   jsonld: `{"@context":{"@vocab":"${EX}"},"@type":"A","time":"${TIME}","n":5}`,
   rdfxml: `<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="${EX}"><A><time>${TIME}</time><n>6</n></A></rdf:RDF>`,
+  history: 'B A@5s{n: 7}',
 };
 const SEEN = 'RULE Seen CONDITION A AS a ACTION new Seen(n = NUMBER(a.n))';
 
@@ -58,6 +59,8 @@ describeInBrowser('the playground takes rules and data', (open) => {
       await fill(page, 'Events', text);
       await eventually(() => detections(page)).toEqual([`Seen(n = ${index + 1})`]);
     }
+    await fill(page, 'Events', 'A@5s\nA@soon');
+    await eventually(() => notices(page)).toContain('events:2: expected a time');
   });
 
   it('takes dropped rules, events and knowledge, and runs SPARQL on that', async () => {

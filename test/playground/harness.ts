@@ -19,7 +19,8 @@ export async function startPlayground(args = ['--no-open'], env = {}) {
   const child = spawn(process.execPath, [CLI, 'playground', '--port', '0', ...args], {
     env: { ...process.env, ...env },
   });
-  const [line] = await once(child.stdout, 'data');
+  const [line] = await Promise.race([once(child.stdout, 'data'), once(child, 'exit')]);
+  if (child.exitCode !== null) throw new Error(`cepra playground did not start: ${child.stderr.read()}`);
   return { address: /http:\S+/.exec(String(line))?.[0] as string, child };
 }
 

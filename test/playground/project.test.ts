@@ -15,6 +15,7 @@ it.each([
   ['PREFIX : <urn:x:>', 'rdf'],
   ['<urn:a> <urn:b> <urn:c> .', 'rdf'],
   ['<?xml version="1.0"?>', 'rdfxml'],
+  ['Stopped@0s{car: 7} Locked@5s{car: 7}', 'history'],
 ])('takes %j for %s', (text, format) => {
   expect(formatOf({ name: 'events', format: '', text })).toBe(format);
 });

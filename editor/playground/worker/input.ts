@@ -16,7 +16,7 @@ import { DEFAULT_FORMAT, formatNamed } from '../../../formats/table.js';
 import { Knowledge, type KnowledgeOptions, type Program } from '../../../index.js';
 import { counted } from '../../../values/display.js';
 import { formatOf } from '../format.js';
-import type { Project, TextFile } from '../project.js';
+import { HISTORY_FORMAT, type Project, type TextFile } from '../project.js';
 import type { Notice } from '../views.js';
 
 export interface Input {
@@ -69,6 +69,7 @@ export async function readKnowledge(file: TextFile, options: KnowledgeOptions): 
 
 export async function readerFor(file: TextFile): Promise<CreateReader> {
   const name = formatOf(file);
+  if (name === HISTORY_FORMAT) return (await import('./history.js')).createHistoryReader;
   const format = formatNamed(name);
   if (format === undefined) throw new InputError(`there is no format "${name}"`, file.name);
   return format.load();

@@ -27,7 +27,6 @@ export function eventTableOf({ events, knowledge }: Input, { needs }: Program): 
     types,
     times: events.map(({ time }) => Math.floor(time)),
     ids: events.map(({ id }) => String(id)),
-    lines: events.map(({ line }) => line),
     values: events.map((event) => valuesText(event, kindOf(event.types).paths)),
   };
 }

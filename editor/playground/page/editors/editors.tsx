@@ -5,7 +5,7 @@ import { MODES } from '../../../../compiler/plan.js';
 import { isRdfFormat } from '../../../../formats/rdf/syntaxes.js';
 import { INPUT_FORMATS } from '../../../../formats/table.js';
 import { formatOf } from '../../format.js';
-import type { TextFile } from '../../project.js';
+import { HISTORY_FORMAT, type TextFile } from '../../project.js';
 import type { Playground } from '../state/playground.js';
 import { Select, Tabs } from '../widgets/controls.js';
 import { type DataPart, partsOf } from './files.js';
@@ -19,9 +19,9 @@ interface Props {
 
 const TAB_LABELS = { events: 'Events', knowledge: 'Knowledge', options: 'Options' };
 const FORMAT_NAMES = INPUT_FORMATS.map(({ name }) => name);
-const FORMATS = { events: FORMAT_NAMES, knowledge: FORMAT_NAMES.filter(isRdfFormat) };
+const FORMATS = { events: [...FORMAT_NAMES, HISTORY_FORMAT], knowledge: FORMAT_NAMES.filter(isRdfFormat) };
 const HINTS = {
-  events: 'Paste or drop CSV, JSON or RDF.',
+  events: 'Paste or drop CSV, JSON or RDF, or type a history:\nStopped@0s{car: 7} Locked@5s{car: 7}',
   knowledge: 'Paste or drop RDF with facts and a schema.',
 };
 
