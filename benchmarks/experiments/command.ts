@@ -14,10 +14,10 @@ interface Input {
 }
 
 const FILES: readonly Input[] = [
-  { input: 'nt', events: 200_000, target: 'lineRdf' },
-  { input: 'nq', events: 200_000, target: 'lineRdf' },
-  { input: 'ttl', events: 200_000, target: 'nestedRdf' },
-  { input: 'trig', events: 200_000, target: 'nestedRdf' },
+  { input: 'nt', events: 600_000, target: 'lineRdf' },
+  { input: 'nq', events: 600_000, target: 'lineRdf' },
+  { input: 'ttl', events: 600_000, target: 'nestedRdf' },
+  { input: 'trig', events: 600_000, target: 'nestedRdf' },
   { input: 'jsonl', events: 1_000_000, target: 'records' },
   { input: 'csv', events: 1_000_000, target: 'records' },
   { input: 'json', events: 200_000 },

@@ -18,6 +18,7 @@ import { ruleCodeFor } from './rule-code.js';
 import type { RuleCode, RuleContext, RuleCounts, Runner, Scope, Shared } from './runner.js';
 import type { SeenTypes } from './seen-types.js';
 import { likenessOf, type SharedStates, type Use } from './sharing.js';
+import type { Slack } from './slack.js';
 
 export type Intake = (data: object, id: EventId, time: number, seq: number) => void;
 
@@ -31,8 +32,7 @@ export interface Surroundings {
   readonly seenTypes: SeenTypes;
   readonly alarms: Alarms<RunningRule>;
   readonly sharedStates: SharedStates<RunningRule>;
-  /** A state smaller than this is not worth sweeping. */
-  readonly smallestSweep: number;
+  readonly slack: Slack;
   shares(plan: RulePlan): boolean;
   runnerFor(rule: RuleContext): Runner;
   checkMemory(): void;
@@ -72,6 +72,7 @@ export class RunningRule implements RuleContext {
   failure: LimitError | null = null;
   /** Its stores and pane streams, shared or not. */
   readonly uses: Use<RunningRule>[] = [];
+  private readonly nextSlack: () => number;
   private readonly fullBudget: number;
   private budget = 0;
 
@@ -87,6 +88,7 @@ export class RunningRule implements RuleContext {
     const vetoes = plan.kind === 'pattern' ? plan.gaps.map(() => 0) : [];
     this.counts = { detections: 0, droppedByOnce: 0, withoutPartition: 0, withoutGroup: 0, vetoes };
     this.clock = world.clock;
+    this.nextSlack = world.slack.join();
     this.fullBudget = Math.min(world.limits.candidates, Number.MAX_SAFE_INTEGER);
     this.code = ruleCodeFor(plan, world.host, world.knowledge, world.cache);
     this.firing = new Firing(this, world, holdKeys);
@@ -125,9 +127,9 @@ export class RunningRule implements RuleContext {
 
   /** Near the limit it sweeps more often, but not so often that sweeping is all it does. */
   roomAfter(size: number): number {
-    const { limits, smallestSweep } = this.world;
+    const { limits } = this.world;
     this.world.checkMemory();
-    return Math.min(Math.max(size, smallestSweep), Math.max(limits.heldState - size, Math.floor(size / 16)));
+    return Math.min(Math.max(size, this.nextSlack()), Math.max(limits.heldState - size, Math.floor(size / 16)));
   }
 
   eventsIn(partition: Key): number {

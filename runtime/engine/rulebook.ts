@@ -23,6 +23,7 @@ import { RunningRule, type Surroundings } from './rule.js';
 import type { RuleContext, Runner } from './runner.js';
 import { SeenTypes } from './seen-types.js';
 import { SharedStates } from './sharing.js';
+import { Slack } from './slack.js';
 
 /** A compiled program, as an engine needs it. */
 export interface Blueprint {
@@ -39,8 +40,6 @@ export interface Blueprint {
   runnerFor(rule: RuleContext): Runner;
 }
 
-/** All rules together may keep this much that is of no use, to sweep less often; each may keep the least. */
-const SLACK = { total: 8192, least: 64 };
 const EVENTS_BETWEEN_MEMORY_CHECKS = 1 << 14;
 const FEW_RULES = 4;
 /** With fewer, generating their code as events come delays no event noticeably. */
@@ -55,7 +54,7 @@ export class Rulebook implements Surroundings {
   readonly cache: CodeCache;
   readonly clock = { now: Number.NEGATIVE_INFINITY };
   readonly sharedStates = new SharedStates<RunningRule>();
-  readonly smallestSweep: number;
+  readonly slack = new Slack();
   /** In rule order. */
   readonly rules: RunningRule[];
   kinds: KindTable;
@@ -81,7 +80,6 @@ export class Rulebook implements Surroundings {
     this.limits = blueprint.limits;
     this.cache = new CodeCache(plan.rules.length > FEW_RULES);
     this.seenTypes = new SeenTypes(blueprint.needs.types);
-    this.smallestSweep = Math.max(SLACK.least, Math.floor(SLACK.total / plan.rules.length));
     for (const lookup of plan.lookups) this.knowledge?.queryFor(lookup, plan.prefixes);
     this.rules = this.inRuleOrder().map((rule) => new RunningRule(rule, sinceOf(rule), this));
     this.rulesByPlan = new Map(this.rules.map((rule) => [rule.plan, rule]));
