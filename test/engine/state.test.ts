@@ -80,3 +80,14 @@ describe('sharing', () => {
     expect(reports.map((rule) => rule.withoutPartition)).toEqual(new Array(100).fill(1));
   });
 });
+
+test.each(['tree', 'automaton', 'petri'])('%s lets go of a match once its wait is over', (strategy) => {
+  for (const pattern of ['A -> NOT B FOR 20ms', '(A AS a OR C AS c) -> NOT B FOR 20ms PARTITION BY k']) {
+    const { engine, found } = ran(`CONDITION ${pattern} ACTION`, randomEvents(`${'A'.repeat(40)}BC`, 5000), {
+      strategy,
+    });
+    const { events, partialMatches } = engine.report().rules[0].held;
+    expect(found.length).toBeGreaterThan(1000);
+    expect(events + partialMatches).toBeLessThan(100);
+  }
+});

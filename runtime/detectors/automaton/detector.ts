@@ -76,7 +76,10 @@ class AutomatonDetector implements Detector {
 
   sweep({ ofSlot, oldestAnchor }: Expiry): void {
     for (const cutter of this.cutters) cutter.dropCutOff(oldestAnchor);
-    this.runs.sweep((graph) => this.pruner.prune(graph, ofSlot));
+    this.runs.sweep((graph) => {
+      this.pruner.dropOverdue(graph, oldestAnchor?.seq ?? Number.POSITIVE_INFINITY);
+      return this.pruner.prune(graph, ofSlot);
+    });
     for (const cutter of this.cutters) cutter.dropUnwatched();
   }
 

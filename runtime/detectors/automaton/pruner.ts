@@ -1,5 +1,5 @@
 // Drops the nodes that no match to come can go through.
-import { consumes } from '../../../compiler/analysis/triggers.js';
+import { consumes, triggersOf } from '../../../compiler/analysis/triggers.js';
 import type { Gap } from '../../../compiler/plan.js';
 import type { IsExpired } from '../../matching/buffer.js';
 import type { DetectorContext } from '../../matching/detector.js';
@@ -9,12 +9,16 @@ import { type NodeList, type RunGraph, type RunNode, sizeOf } from './graph.js';
 export class Pruner {
   private readonly tracks: readonly Track[];
   private readonly consumes: boolean;
+  /** Under `FOR`: the tracks whose nodes end runs, and so serve only their own deadline. */
+  private readonly waitingTracks: readonly Track[];
   /** Under `recent` with nothing but the key to join, a newer node can do all that an older one can. */
   private readonly keepsNewestOnly: boolean;
 
   constructor({ rule: { plan }, key, watches }: DetectorContext, chart: Chart) {
     this.tracks = chart.tracks;
     this.consumes = consumes(plan);
+    const waits = triggersOf(plan).wait !== null && !chart.isLazy;
+    this.waitingTracks = chart.tracks.filter(({ successors }) => waits && successors.length === 0);
     this.keepsNewestOnly =
       plan.mode === 'recent' &&
       !chart.isLazy &&
@@ -39,6 +43,11 @@ export class Pruner {
       }
       list.dropUpTo(head);
     }
+  }
+
+  /** Drops the runs whose deadline has passed: all that end before this place in the stream. */
+  dropOverdue(graph: RunGraph, seq: number): void {
+    for (const { index } of this.waitingTracks) graph[index]?.retain((node) => node.seq >= seq);
   }
 
   /** Drops all that is dead, and gives the number of nodes left. */
