@@ -55,8 +55,13 @@ export function unknownUnit(unit: IToken): Problem {
   const message = `\`${unit.image}\` is not a unit`;
   const meant = nearestUnit(unit.image);
   return meant === undefined
-    ? error('unknown-unit', message, T.spanOf(unit), UNITS_HINT)
+    ? error('unknown-unit', message, T.spanOf(unit), hintForUnit(unit.image))
     : replaceable('unknown-unit', message, T.spanOf(unit), meant);
+}
+
+function hintForUnit(unit: string): string {
+  if (/^T\d/.test(unit)) return 'a time stands in quotes, as in TIME(e) > "2027-04-03T13:30:00Z"';
+  return /\d/.test(unit) ? 'a size has one unit, so 1h30min is 90min' : UNITS_HINT;
 }
 
 export function missingUnit(numeral: IToken): Problem {
@@ -71,9 +76,11 @@ export function hyphenatedName(peek: Peek, first: number): Problem | undefined {
     if (!T.touches(peek(last), peek(last + 1))) break;
     text += peek(last + 1).image;
   }
-  if (!isWord(peek(first)) || !text.includes('-') || text.endsWith('-')) return undefined;
+  if (!text.includes('-') || text.endsWith('-')) return undefined;
   const span = T.spanOf(peek(first), peek(last));
   const message = `a name cannot hold \`-\`, as ${text} does`;
+  if (isAny(peek(first), T.Prefixed)) return error('hyphen-in-name', message, span, 'write the whole <IRI>');
+  if (!isWord(peek(first))) return undefined;
   return isAny(peek(first - 1), T.Rule, T.As, T.Prefix, T.Lookup)
     ? replaceable('hyphen-in-name', message, span, text.replaceAll('-', '_'))
     : replaceable('hyphen-in-name', message, span, `\`${text}\``, `put it in backticks: \`${text}\``);
@@ -119,7 +126,19 @@ function hintAt(peek: Peek): string | undefined {
   if (isAny(token, T.Plus, T.Star, T.OpenBrace) && isAny(peek(-1), T.As)) return 'a count goes before AS: A+ AS a';
   if (isAny(token, T.Numeral) && isAny(next, T.CloseBrace))
     return 'a count is {n} or {n,}; for an upper bound, test COUNT(…)';
-  if (isAny(token, T.Numeral) && isAny(previous, T.OpenBracket)) return WINDOW_HINT;
+  if (isAny(previous, T.OpenBracket) && isAny(token, T.Text)) return 'put an unusual name in backticks: e.`unit price`';
+  if (isAny(previous, T.OpenBracket) && isAny(token, T.Numeral)) {
+    return isAny(peek(-2), T.Dot) && isAny(next, T.CloseBracket) ? 'a list has no index; test it with IN' : WINDOW_HINT;
+  }
+  if (isAny(token, T.Text) && isAny(previous, T.Condition, T.Arrow, T.Dot)) {
+    return `quotes make text; a name goes in backticks: \`${token.image.slice(1, -1)}\``;
+  }
+  if (isAny(token, T.Comma) && isAny(previous, T.Numeral) && isAny(next, T.Numeral) && T.touches(token, next)) {
+    return 'a number has a decimal point, and no commas';
+  }
+  if (previous.image === '%' && isAny(peek(-1), T.Numeral)) return '`%` is the remainder; write 10% as 0.1';
+  if (previous.image?.toUpperCase() === 'DISTINCT') return 'write COUNT_DISTINCT(e.p)';
+  if (token.image === '@' && isAny(next, T.Prefix)) return 'write PREFIX ex: <…>, with no @ and no full stop';
   if (isAny(token, T.Slash) && isAny(next, T.Star)) return 'a comment starts with # or //';
   if (isAny(token, T.Minus) && isAny(next, T.Minus)) return 'a comment starts with # or //';
   if (isAny(token, T.Minus) && isAny(next, T.Greater)) return 'write `->` without a space';
@@ -128,10 +147,19 @@ function hintAt(peek: Peek): string | undefined {
   if (isAny(token, T.Arrow)) return 'a sequence belongs in the pattern, before the window and the conditions';
   if (isAny(token, T.Colon) && isAny(peek(-1), T.Rule)) return "a rule's name takes no colon";
   if (isAny(token, T.Dot) && isAny(previous, T.Iri)) return 'a PREFIX takes no full stop';
-  if (isAny(token, T.PlainWord) && isAny(peek(-1), T.Condition, T.Arrow, T.OpenParen) && isAny(next, T.Arrow, T.And)) {
+  const isAliasLike = isAny(token, T.PlainWord) && !/^\p{Lu}/u.test(token.image);
+  if (isAliasLike && isAny(peek(-1), T.Condition, T.Arrow, T.OpenParen) && isAny(next, T.Arrow, T.And)) {
     return `to name the event, write ${previous.image} AS ${token.image}`;
   }
-  if (isAny(token, T.Minus) && isAny(previous, T.Prefixed)) return 'a name cannot hold `-`; write the whole <IRI>';
   if (isAny(token, T.Variable)) return 'variables with `?` belong in a LOOKUP; name an event with AS';
-  return FOREIGN_WORDS.get(token.image.toUpperCase());
+  return FOREIGN_WORDS.get(token.image.toUpperCase()) ?? spacedNameHint(peek);
+}
+
+/** A column or an activity such as `Create Fine`, written as it stands in the data. */
+function spacedNameHint(peek: Peek): string | undefined {
+  const [first, second] = [peek(0), peek(1)];
+  const isType = isAny(peek(-1), T.Condition, T.Arrow, T.OpenParen) && /^\p{Lu}/u.test(second.image);
+  const isProperty = isAny(peek(-1), T.Dot) && isAny(peek(2), T.BinarySign);
+  if (!isAny(first, T.PlainWord) || !isAny(second, T.PlainWord) || !(isType || isProperty)) return undefined;
+  return `a name with a space goes in backticks: \`${first.image} ${second.image}\``;
 }

@@ -19,6 +19,7 @@ test.each([
   [rule('A AS a AND a.max-rpm > 1'), rule('A AS a AND a.`max-rpm` > 1')],
   [rule('Order-Placed'), rule('`Order-Placed`')],
   ['RULE too-hot CONDITION A ACTION', 'RULE too_hot CONDITION A ACTION'],
+  ['RULE my-rule CONDITION A ACTION', 'RULE my_rule CONDITION A ACTION'],
   [
     'RUEL r CONDITON A ACTON cal X() Y(a = 1) new Z(a:1)',
     'RULE r CONDITION A ACTION call X() call Y(a = 1) new Z(a = 1)',
@@ -55,6 +56,17 @@ test.each([
   ['A AND a.x NOT IN (1)', 'unexpected-token NOT', 'NOT x IN'],
   ['A AND a.x IS NOT null', 'unknown-operator IS NOT', 'BOUND'],
   ['A AND COUNT(*) > 1', 'unexpected-token *', 'COUNT(e)'],
+  ['Create Fine -> Payment', 'unexpected-token Fine', '`Create Fine`'],
+  ['"Create Fine"', 'unexpected-token "Create Fine"', '`Create Fine`'],
+  ['A AND a.unit price > 1', 'unexpected-token price', '`unit price`'],
+  ['A AND a["unit price"] > 1', 'unexpected-token "unit price"', 'backticks'],
+  ['A AND a.x[0] > 1', 'unexpected-token 0', 'IN'],
+  ['A AND a.ex:max-rpm > 1', 'hyphen-in-name ex:max-rpm', '<IRI>'],
+  ['ex:Order-Placed', 'hyphen-in-name ex:Order-Placed', '<IRI>'],
+  ['A AND a.x > 1,5', 'unexpected-token ,', 'decimal point'],
+  ['A AND a.x > 10%', 'unexpected-token ACTION', '0.1'],
+  ['A AND COUNT(DISTINCT a.x) > 1', 'unexpected-token a', 'COUNT_DISTINCT'],
+  ['A[WindowSize:1h30min]', 'unknown-unit h30min', '90min'],
   ['A AND a.x = "on\n', 'unclosed-quote "on', '"'],
 ])('%s gives one error with a hint', (head, error, hint) => {
   expect(found(rule(head))).toEqual([error]);
