@@ -3,7 +3,7 @@ import { AGGREGATE_FUNCTIONS, type Aggregate, type AggregateFunction, type Expr 
 import { refuseArguments } from './calls.js';
 import type { Expressions, NodeOf } from './expressions.js';
 import { mentionsOf } from './mentions.js';
-import { countOf, quoteAll, suggest } from './report.js';
+import { countOf, quoteAll, replaceWith, suggest } from './report.js';
 import { fingerprint, readingSelf } from './rewrite.js';
 import { placeholder } from './scope.js';
 
@@ -123,12 +123,19 @@ export class Aggregates {
   }
 
   private rankOf(rank: Expr, { span }: ExpressionNode): number | null {
-    if (rank.op === 'constant' && typeof rank.value === 'number' && rank.value >= 0 && rank.value <= 100)
-      return rank.value;
-    this.expressions.context.report.error('invalid-aggregate', span, 'the percent must be a number from 0 to 100', {
-      hint: `write it in the rule, as in \`${BINARY_USAGE.PERCENTILE}\``,
-    });
-    return null;
+    const { report } = this.expressions.context;
+    if (rank.op !== 'constant' || typeof rank.value !== 'number' || rank.value < 0 || rank.value > 100) {
+      report.error('invalid-aggregate', span, 'the percent must be a number from 0 to 100', {
+        hint: `write it in the rule, as in \`${BINARY_USAGE.PERCENTILE}\``,
+      });
+      return null;
+    }
+    if (rank.value > 0.5 && rank.value < 1) {
+      const message = `the percent goes from 0 to 100, so ${rank.value} is close to the minimum`;
+      const percent = Number((rank.value * 100).toPrecision(12));
+      report.warning('percent-as-fraction', span, message, replaceWith(span, String(percent)));
+    }
+    return rank.value;
   }
 
   private refuseNesting(expr: Expr): boolean {

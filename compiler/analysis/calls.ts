@@ -1,11 +1,14 @@
 // Built-in functions, the host's functions and lookups.
+import type { Span } from '../../grammar/syntax.js';
 import { BUILTINS } from '../../values/functions.js';
 import { regexProblem } from '../../values/regex.js';
 import { AGGREGATE_FUNCTIONS, type Expr } from '../plan.js';
 import type { FileContext } from './context.js';
 import type { Expressions, NodeOf } from './expressions.js';
-import { countOf, quoteAll, type Report, suggest } from './report.js';
+import { countOf, quoteAll, type Report, replaceWith, suggest } from './report.js';
 import { eventOf, placeholder } from './scope.js';
+
+const CLOCK_FUNCTIONS: ReadonlySet<string> = new Set(['HOUR', 'WEEKDAY']);
 
 export function analyseCall(node: NodeOf<'call'>, expressions: Expressions): Expr {
   const { context } = expressions;
@@ -26,8 +29,9 @@ export function analyseCall(node: NodeOf<'call'>, expressions: Expressions): Exp
     refuseArguments(node, describeArity(minArgs, maxArgs), `\`${name}\`: ${summary}`, context.report);
     return placeholder(span);
   }
-  const event = name === 'TIME' ? eventOf(node.args[0], args[0]) : null;
-  if (event) return { op: 'time', event, span };
+  const event = eventOf(node.args[0], args[0]);
+  if (event && name === 'TIME') return { op: 'time', event, span };
+  if (event && CLOCK_FUNCTIONS.has(name)) warnOfId(name, node.args[0].span, context);
   checkWrittenText(name, args[1], context);
   return { op: 'builtin', name, args, span };
 }
@@ -68,6 +72,12 @@ function refuseFunction({ name }: NodeOf<'call'>, { report, lookups, options }: 
   report.error('unknown-function', name.span, `there is no function \`${name.text}\``, help);
 }
 
+function warnOfId(fn: string, span: Span, { names, report }: FileContext): void {
+  const alias = names.textAt(span);
+  const message = `\`${fn}\` takes a time, and \`${alias}\` alone is the event's id`;
+  report.warning('id-as-time', span, message, replaceWith(span, `TIME(${alias})`));
+}
+
 /** Checks a regex or a zone that is written in the rule. Each is its function's second argument. */
 function checkWrittenText(fn: string, argument: Expr | undefined, { report, isZone }: FileContext): void {
   if (argument?.op !== 'constant' || argument.value === null) return;
@@ -78,7 +88,7 @@ function checkWrittenText(fn: string, argument: Expr | undefined, { report, isZo
       hint: 'the syntax is that of RE2, which has no backreferences and no lookaround; `CONTAINS` finds plain text',
     });
   }
-  if ((fn === 'HOUR' || fn === 'WEEKDAY') && !isZone(text)) {
+  if (CLOCK_FUNCTIONS.has(fn) && !isZone(text)) {
     const { hint } = suggest(
       { text, span: argument.span },
       Intl.supportedValuesOf('timeZone'),

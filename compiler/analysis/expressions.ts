@@ -98,7 +98,15 @@ export class Expressions {
     const right = this.analyse(node.right);
     const operator = node.operator === '+' && (isText(left) || isText(right)) ? 'join' : node.operator;
     if (operator === '=' || operator === '!=') this.warnOfNull(node);
+    if (operator === '-') this.warnOfDate(node.span);
     return { op: 'binary', operator, left, right, span: node.span };
+  }
+
+  private warnOfDate(span: Span): void {
+    const { names, report } = this.context;
+    const text = names.textAt(span);
+    if (!/^\d{4}-\d\d-\d\d$/.test(text)) return;
+    report.warning('unquoted-date', span, `\`${text}\` is a subtraction, not a date`, replaceWith(span, `"${text}"`));
   }
 
   private warnOfNull({ left, right, operator, span }: NodeOf<'binary'>): void {
