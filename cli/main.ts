@@ -43,7 +43,12 @@ function report(error: unknown): number {
 }
 
 process.on('uncaughtException', (error) => process.exit(report(error)));
+// Node would end without a word once all that is left is a promise that nothing can settle.
+const reportStall = (): never =>
+  process.exit(report(new Error("a promise never settled; see that each of the plugins' services and close() ends")));
+process.once('beforeExit', reportStall);
 const status = await dispatch(process.argv.slice(2)).catch(report);
+process.off('beforeExit', reportStall);
 // After a failure, an open input or a plugin's socket must not keep the process alive.
 if (status === EXIT.done || status === EXIT.rejected) process.exitCode = status;
 else process.exit(status);

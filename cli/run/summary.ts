@@ -1,5 +1,6 @@
 // What `cepra run` says at its end: the counts, and whatever explains a result that the user did not expect.
 import { absentNames } from '../../formats/absent.js';
+import { isRdfFormat } from '../../formats/rdf/syntaxes.js';
 import { Lines } from '../../grammar/lines.js';
 import type { Report, RuleReport } from '../../index.js';
 import type { Inputs } from '../input/inputs.js';
@@ -24,21 +25,31 @@ const ENDINGS = {
   failed: 'Stopped after ',
 };
 const ROWS_SHOWN = 20;
+const NO_EVENTS = "No node's time was found, so there are no events. --time names the property that holds it.";
 
 export function summaryOf(loaded: LoadedProgram, inputs: Inputs, outcome: Outcome, quiet: boolean): string[] {
-  const { ending, report, detections, seconds } = outcome;
+  const { ending, report, rejections, detections, seconds } = outcome;
   const paint = painter(STDERR);
   const { events } = inputs.progress;
   // A run that was cut short proves little about the rules.
-  const explains = report.events > 0 && (ending === 'done' || ending === 'interrupted');
-  const absent = explains ? absentNotes(loaded, inputs) : [];
-  const troubles = [...absent, ...troublesOf(outcome)].map((line) => paint('yellow', harmless(line)));
+  const isWhole = ending === 'done' || ending === 'interrupted';
+  const explains = isWhole && report.events > 0;
+  const isEventless = isWhole && events === 0 && rejections.total === 0 && hasTriples(inputs);
+  const absent = explains || isEventless ? absentNotes(loaded, inputs) : [];
+  const troubles = [...(isEventless ? [NO_EVENTS] : []), ...absent, ...troublesOf(outcome)].map((line) =>
+    paint('yellow', harmless(line)),
+  );
   if (quiet || (ending === 'failed' && report.events === 0)) return troubles;
   const head = `${ENDINGS[ending]}${counted(events, 'event')}, ${counted(detections, 'detection')} in ${seconds.toFixed(2)} s`;
   const details = explains
-    ? [...ruleRows(loaded, report.rules), ...waitingNotes(report), ...unservedNotes(loaded)]
+    ? [...ruleRows(loaded, report.rules), ...waitingNotes(report), ...nearMissNotes(report), ...unservedNotes(loaded)]
     : [];
   return [paint('bold', head), ...details.map(harmless), ...troubles];
+}
+
+/** Unlike rows, triples can be read without an event or a rejection coming of them. */
+function hasTriples({ files, vocabulary }: Inputs): boolean {
+  return files.every(({ format }) => isRdfFormat(format.name)) && vocabulary.properties.size > 0;
 }
 
 function troublesOf({ rejections, failedCalls }: Outcome): string[] {
@@ -94,6 +105,12 @@ function absentNotes({ program, rules }: LoadedProgram, inputs: Inputs): string[
 function waitingNotes({ rules }: Report): string[] {
   const isWaiting = rules.some(({ waiting }) => waiting > 0);
   return isWaiting ? ['The clock stopped at the last event; --drain runs it on until nothing is waiting.'] : [];
+}
+
+/** The counts cannot tell whether the order, the window or a key kept a rule's events apart. */
+function nearMissNotes({ rules }: Report): string[] {
+  const rule = rules.find(({ stoppedAt }) => stoppedAt?.cause === 'pattern');
+  return rule ? [`cepra explain RULES INPUT --why ${rule.name} shows how near its events came to a match.`] : [];
 }
 
 /** Without any services, calls are meant to be read from the output. With some, a missing one is likely a slip. */

@@ -111,6 +111,23 @@ describe('the summary', () => {
     expect(stderr).toMatch(/Fast.*a\.x > 100.*r:4/s);
   });
 
+  test('names a misspelt type that left an RDF file without events', () => {
+    const turtle = '<o> a <Observation> ; <at> "2027-01-01T00:00:00Z"^^<http://www.w3.org/2001/XMLSchema#dateTime> .';
+    const { stderr } = scratch({ r: 'CONDITION Obsrvation ACTION', 'in.ttl': turtle }).cepra('run r in.ttl');
+    expect(stderr).toContain('there are no events');
+    expect(stderr).toContain('no type Obsrvation; the closest is Observation');
+  });
+
+  test('takes a table with only a header for empty, not for untimed', () => {
+    const { stderr } = scratch({ r: EACH, 'in.csv': 'time,x\n' }).cepra('run r in.csv');
+    expect(stderr).toMatch(/^0 events, 0 detections in [\d.]+ s\n$/);
+  });
+
+  test('points to --why where the events never formed the pattern', () => {
+    const r = 'RULE Quick CONDITION (A -> B)[WindowSize:1s] ACTION';
+    expect(scratch({ r }).cepra('run r --format csv', 'type,time\nA,0\nB,5000\n').stderr).toContain('--why Quick');
+  });
+
   test('is silent with --quiet if all went well', () => {
     expect(scratch({ r: EACH }).cepra('run r --format jsonl --quiet', many(1)).stderr).toBe('');
   });
@@ -178,6 +195,13 @@ describe('plugins', () => {
     const run = scratch({ ...files, 'p.mjs': plugin }).cepra('run r A.csv --plugin p.mjs');
     expect([run.status, run.detections().length]).toEqual([1, 2]);
     expect(run.stderr).toContain('no line');
+  });
+
+  test('a service that never ends is reported', () => {
+    const plugin = `${tables} export const services = { Notify: () => new Promise(() => {}) };`;
+    const run = scratch({ ...files, 'p.mjs': plugin }).cepra('run r A.csv --plugin p.mjs');
+    expect([run.status, run.detections().length]).toEqual([1, 2]);
+    expect(run.stderr).toContain('never settled');
   });
 
   test.each([
