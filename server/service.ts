@@ -69,8 +69,7 @@ export class Service {
   static async start(context: Context): Promise<Service> {
     const { settings, folder, log } = context;
     const tally = new Tally(folder.detections, log);
-    const state = await recover(folder, settings, { hosting: settings.hosting, listener: tally }, log);
-    tally.isReplaying = false;
+    const state = await recover(folder, settings, tally, log);
     const mqtt = settings.mqtt && new (await import('./mqtt.js')).Mqtt(settings.mqtt, folder, log);
     const service = new Service(state, tally, mqtt, context);
     await service.saveOutlets();
@@ -84,7 +83,7 @@ export class Service {
   /** Carries out what it has taken. Events that wait for the clock go on waiting in the snapshot. */
   async stop(): Promise<void> {
     this.pipeline.close();
-    await this.pipeline.inspect(() => {});
+    await this.pipeline.flush();
     const deadline = performance.now() + LAST_DELIVERIES;
     const isDelivering = (outlet: Outlet): boolean => outlet.pending > 0 && outlet.problem === null;
     while (this.outlets.some(isDelivering) && performance.now() < deadline) await setTimeout(TICK);

@@ -1,4 +1,5 @@
 // Decides how far event time has got. docs/serve.md states the rule.
+import { DAY_MS } from '../../values/time.js';
 import { BEFORE_ALL, type ClockState, type Source } from './entries.js';
 
 export const CLOCKS = ['live', 'events'] as const;
@@ -15,10 +16,13 @@ const JITTER = 1000;
 /** If the clock is not asked for this long, the server was down, suspended or too busy to listen. */
 const LONGEST_PAUSE = 2000;
 const MAX_SOURCES = 1000;
+/** Senders that are started together have this long to make themselves known. */
+const GATHERING = 2000;
 
 export class Clock {
   private at = 0;
   private uptime = 0;
+  private startsAt = 0;
   private readonly sources = new Map<string, Source>();
 
   constructor(private readonly settings: ClockSettings) {}
@@ -61,23 +65,52 @@ export class Clock {
   /** Notes a batch's events, which are in time order. Those before `horizon` are late. */
   hear(name: string, events: readonly { readonly time: number }[], horizon: number): void {
     if (events.length === 0) return;
+    const { kind, maxDelay } = this.settings;
+    if (this.sources.size === 0 && kind === 'live') this.startsAt = this.uptime + Math.min(maxDelay, GATHERING);
     const source = this.sources.get(name) ?? { name, newest: null, lag: 0, heard: this.uptime, ahead: null };
     const { present = Number.POSITIVE_INFINITY } = this;
-    const newest = events.findLast(({ time }) => time <= present)?.time;
-    const isCatchingUp = newest !== undefined && source.newest !== null && newest > source.newest;
-    if (newest === undefined) source.ahead = Math.min(source.ahead ?? events[0].time, events[0].time);
-    else if (newest >= horizon || isCatchingUp) this.advance(source, newest);
-    else return;
+    const last = events.findLastIndex(({ time }) => time <= present);
+    const oldest = events[0].time;
+    if (last < 0) source.ahead = Math.min(source.ahead ?? oldest, oldest);
+    else {
+      const newest = events[last].time;
+      if (newest < horizon && newest <= (source.newest ?? newest)) return;
+      this.follow(source, newest, events[last - 1]?.time);
+      source.lag = this.at - oldest;
+    }
     this.sources.set(name, source);
   }
 
   /** The time that all sources have got to. */
   until(): number {
+    return this.uptime < this.startsAt ? BEFORE_ALL : this.slowest();
+  }
+
+  /** Whether the source's events wait for a slower one. */
+  isLeading(name: string): boolean {
+    return (this.sources.get(name)?.newest ?? BEFORE_ALL) - this.settings.maxDelay > this.slowest() + JITTER;
+  }
+
+  save(names: Iterable<string> = this.sources.keys()): ClockState {
+    const sources = Array.from(names, (name) => this.sources.get(name)).flatMap((source) =>
+      source ? { ...source } : [],
+    );
+    return { at: this.at, uptime: this.uptime, startsAt: this.startsAt, sources };
+  }
+
+  restore({ at, uptime, startsAt = 0, sources }: ClockState): void {
+    this.at = at;
+    this.uptime = uptime;
+    this.startsAt = startsAt;
+    for (const source of sources) this.sources.set(source.name, { ...source });
+  }
+
+  private slowest(): number {
     const { kind, maxDelay, sourceTimeout } = this.settings;
     const front = this.front();
     let until = kind === 'live' ? this.at - maxDelay : Number.POSITIVE_INFINITY;
     for (const source of this.sources.values()) {
-      if (source.ahead !== null && source.ahead <= this.at) this.advance(source, source.ahead);
+      if (source.ahead !== null && this.hasCome(source, source.ahead)) this.advance(source, source.ahead);
       const isGone = source !== front && this.uptime - source.heard > maxDelay + sourceTimeout;
       if (isGone && source.ahead === null) this.sources.delete(source.name);
       if (!isGone) until = Math.min(until, this.positionOf(source));
@@ -85,22 +118,19 @@ export class Clock {
     return front === undefined && kind === 'events' ? BEFORE_ALL : until;
   }
 
-  /** Whether the source's events wait for a slower one. */
-  isLeading(name: string): boolean {
-    return (this.sources.get(name)?.newest ?? BEFORE_ALL) - this.settings.maxDelay > this.until() + JITTER;
+  /** Among old events, one with today's date is as far in the future as any. So a lone leap must first be borne out. */
+  private follow(source: Source, newest: number, previous = BEFORE_ALL): void {
+    if (source.ahead !== null && source.ahead <= newest) this.advance(source, source.ahead);
+    const before = Math.max(previous, source.newest === null ? BEFORE_ALL : this.positionOf(source));
+    const isLeap = this.settings.kind === 'live' && before > BEFORE_ALL && newest - before > DAY_MS;
+    this.advance(source, isLeap ? previous : newest);
+    if (isLeap) source.ahead = newest;
   }
 
-  save(names: Iterable<string> = this.sources.keys()): ClockState {
-    const sources = Array.from(names, (name) => this.sources.get(name)).flatMap((source) =>
-      source ? { ...source } : [],
-    );
-    return { at: this.at, uptime: this.uptime, sources };
-  }
-
-  restore({ at, uptime, sources }: ClockState): void {
-    this.at = at;
-    this.uptime = uptime;
-    for (const source of sources) this.sources.set(source.name, { ...source });
+  /** A leap is borne out by silence too, since it may be the last event. */
+  private hasCome({ newest, heard }: Source, ahead: number): boolean {
+    const isLeap = ahead - (newest ?? ahead) > DAY_MS;
+    return ahead <= this.at && (!isLeap || this.uptime - heard > this.settings.maxDelay + JITTER);
   }
 
   private advance(source: Source, time: number): void {

@@ -36,11 +36,11 @@ export interface Source {
   readonly name: string;
   /** Its newest event's time, those ahead of the machine's clock aside. */
   newest: number | null;
-  /** How old that event was when the source was last heard. */
+  /** How old the oldest event of its last batch was on arrival. */
   lag: number;
   /** The uptime from which it counts as quiet. */
   heard: number;
-  /** If all that it has sent lately is ahead of the machine's clock: the earliest such time. */
+  /** A time that it has sent but not reached: the earliest that is ahead of the machine's clock, or a lone leap. */
   ahead: number | null;
 }
 
@@ -49,6 +49,8 @@ export interface ClockState {
   readonly at: number;
   /** How long servers have been running on this folder. */
   readonly uptime: number;
+  /** The uptime until which a new stream waits for its sources. */
+  readonly startsAt?: number;
   /** An entry may leave out those that have not changed. */
   readonly sources: readonly Source[];
 }

@@ -11,6 +11,7 @@ import { textOf } from '../text.js';
 import { Backlog } from './backlog.js';
 import type { Batch, Change, Entry } from './entries.js';
 import { type ReadBatch, readBatch } from './reading.js';
+import { storedState } from './recovery.js';
 import type { State } from './state.js';
 import type { Tally } from './tally.js';
 
@@ -109,17 +110,26 @@ export class Pipeline {
   /** If it is refused, all stays as it was. */
   change(change: Change): Promise<void> {
     return this.inTurn(0, async () => {
-      await this.state.change(change);
+      const { state } = this;
+      await state.change(change);
+      // A replay must make the change at the same point.
+      if (state.isAhead) this.folder.journal.append({ kind: 'clock', step: state.confirm() });
       return { outcome: this.commit(change) };
     });
   }
 
-  /** Looks at the state between two entries, and resolves once all up to there is on disk. */
-  inspect<T>(look: (state: State) => T): Promise<T> {
+  /** The last entry's number and the state after it, as JSON. Resolves once all up to there is on disk. */
+  snapshot(): Promise<[position: number, json: string]> {
     return this.inTurn(0, async () => {
-      const seen = look(this.state);
-      return { outcome: this.folder.store.commit().then(() => seen) };
+      if (this.state.isAhead) await this.rewind();
+      const [position, json] = [this.folder.journal.length, JSON.stringify(this.state.save())];
+      return { outcome: this.folder.store.commit().then(() => [position, json]) };
     });
+  }
+
+  /** Resolves once all that has been taken is on disk. */
+  flush(): Promise<void> {
+    return this.inTurn(0, async () => ({ outcome: this.folder.store.commit() }));
   }
 
   /** From now on `checkRoom` refuses. What has been taken is still carried out. */
@@ -156,6 +166,7 @@ export class Pipeline {
     const times = { at, latest: clock.latest, notAfter: this.isRoomFull ? clock.present : undefined };
     const batch: Batch = { number: state.batches + 1, format: message.format.name, type, text, ...times };
     const { events, rejections: unread } = await this.read(source, batch);
+    if (state.hasPassed(events)) return this.rewind().then(() => this.take(message, text, at));
     let rejections = unread;
     const entry = this.advancing(at, () => {
       const name = clock.sourceFor(source);
@@ -171,6 +182,12 @@ export class Pipeline {
       return { ...counts, ...this.report(source, rejections) };
     });
     return { outcome };
+  }
+
+  /** Takes the rules back to the horizon. A copy kept for that would cost time at every lull, and this is seldom needed. */
+  private async rewind(): Promise<void> {
+    await this.folder.store.commit();
+    await this.state.adopt((await storedState(this.folder, this.settings, this.tally)).rules);
   }
 
   /** Refuses a batch in which no event can be read. */

@@ -3,25 +3,37 @@ import { messageOf } from '../refusal.js';
 import type { Settings } from '../settings.js';
 import type { Folder } from '../store/folder.js';
 import { Clock } from './clock.js';
-import { Rules, type Surroundings } from './rules.js';
+import { Rules } from './rules.js';
 import { State } from './state.js';
+import type { Tally } from './tally.js';
 
 /** The state as it was after the last stored entry. It only reads the folder. A new folder has no rules yet. */
-export async function recover(
-  folder: Folder,
+export async function storedState(
+  { snapshots, journal }: Folder,
   settings: Settings,
-  surroundings: Surroundings,
-  log: Log,
+  tally: Tally,
+  onDamage: (message: string) => void = () => {},
 ): Promise<State> {
-  const { snapshots, journal } = folder;
+  const surroundings = { hosting: settings.hosting, listener: tally };
   const clock = new Clock(settings.clock);
-  const damage: string[] = [];
+  tally.isReplaying = true;
   try {
-    const saved = await snapshots.load((message) => damage.push(message));
+    const { position, saved } = await snapshots.load(onDamage);
     const state = saved
       ? await State.restore(saved, clock, surroundings)
       : new State(Rules.first({ ...settings.setup, source: '' }, surroundings), clock, surroundings);
-    for await (const entry of journal.after(snapshots.position)) await state.replay(entry);
+    for await (const entry of journal.after(position)) await state.replay(entry);
+    return state;
+  } finally {
+    tally.isReplaying = false;
+  }
+}
+
+export async function recover(folder: Folder, settings: Settings, tally: Tally, log: Log): Promise<State> {
+  const { snapshots, journal } = folder;
+  const damage: string[] = [];
+  try {
+    const state = await storedState(folder, settings, tally, (message) => damage.push(message));
     for (const message of damage) log.error(`${message}. Nothing is lost: the journal was replayed from before it`);
     if (journal.length > 0) log.info({ entries: journal.length - snapshots.position }, 'recovered');
     return state;

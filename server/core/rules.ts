@@ -51,6 +51,7 @@ export class Rules implements Parts {
   /** Why rules have stopped, by name. */
   readonly failures: Map<string, string>;
   engine: Engine;
+  detections = 0;
   private readonly detectionsInStep = new Map<string, number>();
   private runaway: string | null = null;
 
@@ -134,6 +135,7 @@ export class Rules implements Parts {
   private detected(detection: Detection): void {
     const count = (this.detectionsInStep.get(detection.rule) ?? 0) + 1;
     this.detectionsInStep.set(detection.rule, count);
+    this.detections++;
     if (count > MAX_DETECTIONS_IN_STEP) this.runaway = detection.rule;
     this.surroundings.listener.onDetection(detection);
   }

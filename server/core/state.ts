@@ -48,6 +48,16 @@ export class State {
     return Math.min(this.room.nextTime, this.rules.engine.nextDue);
   }
 
+  /** Whether silence has taken the rules past the horizon. They found nothing there, and a replay does not go there. */
+  get isAhead(): boolean {
+    return this.rules.engine.now > this.horizon;
+  }
+
+  /** Whether the rules have gone by an event that is not late. */
+  hasPassed(events: readonly InputEvent[]): boolean {
+    return this.isAhead && events.some(({ time }) => time >= this.horizon && time <= this.rules.engine.now);
+  }
+
   /** Takes a batch's events, which are in time order, and gives back those that are late. */
   admit(batch: Batch, events: readonly InputEvent[]): InputRejection[] {
     const { horizon } = this;
@@ -60,14 +70,25 @@ export class State {
     });
   }
 
-  /** Where only silence has moved the clock, the horizon goes no further than what was due, to make few events late. */
+  /** Where only silence has moved the clock, the horizon stays at the last detection, to make few events late. */
   step(sources?: readonly string[]): Step {
-    const { clock, rules } = this;
+    const { clock, rules, released } = this;
     const until = clock.until();
     this.release(until);
-    while (rules.engine.nextDue <= until) rules.advanceTo(rules.engine.nextDue);
-    this.settle(Math.max(this.horizon, rules.engine.now, Math.floor(Math.min(until, clock.reached))));
+    let firm = this.released > released ? rules.engine.now : this.horizon;
+    while (rules.engine.nextDue <= until) {
+      const { detections } = rules;
+      rules.advanceTo(rules.engine.nextDue);
+      if (rules.detections > detections) firm = rules.engine.now;
+    }
+    this.settle(Math.max(this.horizon, firm, Math.floor(Math.min(until, clock.reached))));
     return { until, horizon: this.horizon, clock: clock.save(sources) };
+  }
+
+  /** Brings the horizon up to the rules. */
+  confirm(): Step {
+    this.settle(this.rules.engine.now);
+    return { until: BEFORE_ALL, horizon: this.horizon, clock: this.clock.save([]) };
   }
 
   /** If it throws, nothing has changed. */
@@ -82,6 +103,12 @@ export class State {
       await this.adopt(this.rules.with({ setup: change.setup, program, failures: [] }));
     }
     if (change.file !== undefined) this.files = { ...this.files, [change.kind]: change.file };
+  }
+
+  /** What a reader keeps of an event depends on the rules and the schema, so waiting events are read again. */
+  async adopt(rules: Rules): Promise<void> {
+    this.room = await WaitingRoom.of(this.room.save(), rules);
+    this.rules = rules;
   }
 
   async replay(entry: Entry): Promise<void> {
@@ -113,13 +140,7 @@ export class State {
   /** The stream starts with its first event, and not with the clock. */
   private settle(horizon: number): void {
     this.horizon = horizon;
-    if (Number.isFinite(this.rules.engine.now)) this.rules.advanceTo(horizon);
-  }
-
-  /** What a reader keeps of an event depends on the rules and the schema, so waiting events are read again. */
-  private async adopt(rules: Rules): Promise<void> {
-    this.room = await WaitingRoom.of(this.room.save(), rules);
-    this.rules = rules;
+    if (Number.isFinite(this.rules.engine.now) && !this.isAhead) this.rules.advanceTo(horizon);
   }
 
   private async changeKnowledge({ change, text }: KnowledgeChange): Promise<void> {

@@ -19,7 +19,7 @@ export interface RuleTally {
 /** Takes what comes out of the rules, and counts what has happened since the process started. */
 export class Tally implements Listener {
   /** A replay's detections are in the store already, and its troubles were logged the first time. */
-  isReplaying = true;
+  isReplaying = false;
   accepted = 0;
   duplicates = 0;
   refusals = 0;

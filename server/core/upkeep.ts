@@ -34,9 +34,7 @@ export class Upkeep {
     if (journal.length === snapshots.position) return;
     this.weightAtLast = this.weight();
     try {
-      const [position, json] = await this.pipeline.inspect(
-        (state) => [journal.length, JSON.stringify(state.save())] as const,
-      );
+      const [position, json] = await this.pipeline.snapshot();
       this.lastSize = json.length;
       await journal.dropBefore(await snapshots.save(position, json));
       await detections.dropBefore(Math.min(detections.end - this.settings.keepDetections, this.firstOwed()));

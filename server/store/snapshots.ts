@@ -16,24 +16,24 @@ export class Snapshots {
   constructor(private readonly path: string) {}
 
   /** The newest that is sound. */
-  async load(onDamage: (message: string) => void): Promise<SavedState | undefined> {
+  async load(onDamage: (message: string) => void): Promise<{ position: number; saved?: SavedState }> {
     for (const position of await this.positions()) {
       const file = this.fileOf(position);
       try {
-        const state = JSON.parse((await promisify(gunzip)(await readFile(file))).toString());
-        this.position = position;
-        return state;
+        const saved = JSON.parse((await promisify(gunzip)(await readFile(file))).toString());
+        this.position = Math.max(this.position, position);
+        return { position, saved };
       } catch (error) {
         onDamage(`the snapshot ${file} is damaged (${messageOf(error)})`);
       }
     }
-    return undefined;
+    return { position: 0 };
   }
 
   /** Keeps the one before as well, and gives its position: the journal is needed from there. */
   async save(position: number, json: string): Promise<number> {
-    await writeWhole(this.fileOf(position), await promisify(gzip)(json, { level: constants.Z_BEST_SPEED }));
     const before = this.position;
+    await writeWhole(this.fileOf(position), await promisify(gzip)(json, { level: constants.Z_BEST_SPEED }));
     this.position = position;
     for (const old of await this.positions()) if (old < before) await rm(this.fileOf(old));
     return before;

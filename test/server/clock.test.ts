@@ -15,7 +15,8 @@ const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 const NOW = Date.UTC(2027, 0, 1);
 const LAST_YEAR = NOW - 365 * DAY;
 const RULES = `RULE missing CONDITION A AS a -> NOT B FOR 20s PARTITION BY k ACTION
-  RULE seen CONDITION C AS c ACTION`;
+  RULE seen CONDITION C AS c ACTION
+  RULE burst CONDITION (D AS d)[WindowSize:10min, StepSize:10min] AND COUNT(d) > 2 ACTION`;
 const log = createLog('silent');
 
 async function running(clock: Partial<ClockSettings> = {}, maxBacklog: number = DEFAULTS.maxBacklog) {
@@ -25,14 +26,14 @@ async function running(clock: Partial<ClockSettings> = {}, maxBacklog: number = 
     ...DEFAULTS,
     maxBacklog,
     setup,
+    hosting: {},
     folder: site('').path('data'),
     clock: { kind: 'live', maxDelay: 5 * SECOND, sourceTimeout: DEFAULTS.sourceTimeout, ...clock },
   } as unknown as Settings;
   const open = async () => {
     const folder = await openFolder(settings.folder);
     const tally = new Tally(folder.detections, log);
-    const state = await recover(folder, settings, { hosting: {}, listener: tally }, log);
-    tally.isReplaying = false;
+    const state = await recover(folder, settings, tally, log);
     state.clock.pass(Date.now(), true);
     const hooks = { onRejections() {}, onCrash: expect.unreachable };
     return { folder, pipeline: new Pipeline(state, folder, tally, settings, hooks) };
@@ -45,6 +46,8 @@ async function running(clock: Partial<ClockSettings> = {}, maxBacklog: number = 
   });
   return {
     checkRoom: (source: string) => pipeline.checkRoom(source),
+    edit: (source: string) => pipeline.change({ kind: 'rules', setup: { ...setup, source } }),
+    snapshot: async () => folder.snapshots.save(...(await pipeline.snapshot())),
     /** Gives the causes of rejection. */
     async send(events: object[], source = 'feed') {
       const receipt = await pipeline.ingest({
@@ -68,7 +71,9 @@ async function running(clock: Partial<ClockSettings> = {}, maxBacklog: number = 
     async found() {
       const found: string[] = [];
       for await (const { lines } of folder.detections.read(0)) {
-        found.push(...lines.map((line) => JSON.parse(line)).map(({ rule, events }) => `${rule} ${events}`));
+        found.push(
+          ...lines.map((line) => JSON.parse(line)).map(({ rule, events, time }) => `${rule} ${events ?? time}`),
+        );
       }
       return found;
     },
@@ -96,6 +101,8 @@ test('with --clock events it does not', async () => {
 test('events within the delay are put in order, and later ones are rejected', async () => {
   const { send, wait, found } = await running();
   await send([event('c2', NOW)]);
+  await wait(2 * SECOND);
+  await send([event('x', NOW)]);
   expect(await send([event('c1', NOW - 5 * SECOND), event('c0', NOW - 6 * SECOND)])).toEqual(['late']);
   await wait(5 * SECOND);
   expect(await found()).toEqual(['seen c1', 'seen c2']);
@@ -122,6 +129,69 @@ test('silence alone makes nothing late, so a source can catch up after an outage
   }
   await wait(2 * MINUTE);
   expect(await found()).toEqual([]);
+});
+
+test.each(['nothing', 'a crash', 'a snapshot and a crash'])(
+  'windows that closed in silence with no detection take a backlog, after %s',
+  async (mishap) => {
+    const { send, wait, snapshot, crashFor, found } = await running();
+    await send([event('d1', NOW), event('a1', NOW)]);
+    await wait(11 * MINUTE);
+    if (mishap.includes('snapshot')) await snapshot();
+    if (mishap.includes('crash')) await crashFor(SECOND);
+    await wait(MINUTE);
+    const backlog = [event('b1', NOW + SECOND), event('d2', NOW + MINUTE), event('d3', NOW + 2 * MINUTE)];
+    expect(await send(backlog)).toEqual(['late']);
+    await crashFor(SECOND);
+    await send([event('x', Date.now())]);
+    expect(await found()).toEqual(['missing a1', 'burst 2027-01-01T00:09:59.999Z']);
+  },
+);
+
+test('a change of rules in such a silence stays where it was made', async () => {
+  const { send, wait, edit, crashFor } = await running();
+  await send([event('d1', NOW)]);
+  await wait(11 * MINUTE);
+  await edit(`${RULES} RULE added CONDITION E ACTION`);
+  await crashFor(SECOND);
+  expect(await send([event('d2', NOW + MINUTE), event('d3', NOW + 10 * MINUTE)])).toEqual(['late']);
+});
+
+test('a source that gathers its events and sends them at intervals is waited for', async () => {
+  const { send, wait, found } = await running();
+  await send([event('x', NOW - 30 * SECOND), event('a1', NOW)]);
+  await wait(30 * SECOND);
+  await send([event('c2', Date.now())], 'fast');
+  expect(await send([event('b1', NOW + SECOND), event('c1', NOW + 29 * SECOND)])).toEqual([]);
+  await wait(MINUTE);
+  expect(await found()).toEqual(['seen c1', 'seen c2']);
+});
+
+test('of two replays that are started together, the first does not make the other late', async () => {
+  const { send, wait, found } = await running();
+  await send([event('a1', LAST_YEAR), event('c2', LAST_YEAR + HOUR)], 'fast');
+  await wait(SECOND);
+  expect(await send([event('b1', LAST_YEAR + SECOND), event('c1', LAST_YEAR + MINUTE)], 'slow')).toEqual([]);
+  await wait(MINUTE);
+  expect(await found()).toEqual(['seen c1', 'seen c2']);
+});
+
+test("one event with today's date does not ruin a replay", async () => {
+  const { send, wait, found } = await running({ maxDelay: 0 });
+  await send([event('a1', LAST_YEAR), event('c8', NOW)]);
+  await send([event('x', LAST_YEAR + 1)]);
+  await send([event('c9', NOW)]);
+  expect(await send([event('b1', LAST_YEAR + SECOND), event('c1', LAST_YEAR + MINUTE)])).toEqual([]);
+  await wait(MINUTE);
+  expect(await found()).toEqual(['seen c1']);
+});
+
+test('a leap of days counts once another event or silence bears it out', async () => {
+  const { send, wait, found } = await running({ maxDelay: 0 });
+  for (const week of [1, 2, 3]) await send([event(`c${week}`, LAST_YEAR + week * 7 * DAY)]);
+  expect(await found()).toEqual(['seen c1', 'seen c2']);
+  await wait(2 * SECOND);
+  expect(await found()).toEqual(['seen c1', 'seen c2', 'seen c3']);
 });
 
 test('a source that is known to be cut off is not quiet', async () => {
