@@ -232,8 +232,9 @@ export class Pipeline {
     const { journal, detections, store } = this.folder;
     const failures = this.tally.newFailures.splice(0);
     journal.append(failures.length > 0 ? { ...entry, failures } : entry);
-    const end = detections.stage();
+    const [length, end] = [journal.length, detections.stage()];
     await store.commit();
+    journal.mark(length);
     detections.reveal(end);
   }
 

@@ -43,7 +43,8 @@ export async function openFolder(path: string): Promise<Folder> {
     await mkdir(join(path, 'snapshots'), { recursive: true, mode: 0o700 });
     const store = new Store(await openDatabase(join(path, 'store'), known === undefined), path);
     const { id } = known ?? (await writeLabel(path));
-    const [journal, detections] = await Promise.all([Journal.open(store), DetectionLog.open(store)]);
+    const journal = await Journal.open(store, join(path, 'acknowledged'));
+    const detections = await DetectionLog.open(store);
     const snapshots = new Snapshots(join(path, 'snapshots'));
     return { id, store, journal, detections, receipts: new Receipts(store), snapshots };
   } catch (error) {

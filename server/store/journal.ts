@@ -1,3 +1,4 @@
+import { constants, openSync, readFileSync, writeSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import type { Entry } from '../core/entries.js';
 import { Series, type Store } from './store.js';
@@ -14,15 +15,27 @@ export class Journal {
     private readonly store: Store,
     /** The number of the last entry. */
     public length: number,
+    private readonly markFile: number,
   ) {}
 
-  static async open(store: Store): Promise<Journal> {
+  /** LevelDB takes damage in its log for an unfinished write and drops it, so a file outside it tells the length. */
+  static async open(store: Store, markPath: string): Promise<Journal> {
     const [last] = await store.database.keys({ ...ENTRIES.range(), reverse: true, limit: 1 }).all();
-    return new Journal(store, last === undefined ? 0 : ENTRIES.numberOf(last));
+    const length = last === undefined ? 0 : ENTRIES.numberOf(last);
+    const markFile = openSync(markPath, constants.O_RDWR | constants.O_CREAT);
+    const marked = Number(readFileSync(markFile, 'utf8'));
+    if (!(marked > length)) return new Journal(store, length, markFile);
+    const remedy = `Restore the folder from a backup, or delete ${markPath} to go on without them`;
+    throw new Error(`the store is damaged, and has lost entries ${length + 1} to ${marked} of the journal. ${remedy}`);
   }
 
   append(entry: Entry): void {
     this.store.put(ENTRIES.key(++this.length), encode(entry));
+  }
+
+  /** For entries that are on disk. It needs no flush: a mark that lags only claims less. */
+  mark(length: number): void {
+    writeSync(this.markFile, `${length}\n`, 0);
   }
 
   /** Throws at an entry that is missing or damaged. */

@@ -86,6 +86,22 @@ test('a damaged journal, a missing store and a newer format are each named', asy
   expect(await complaint()).toContain('needs a newer release');
 });
 
+test('acknowledged entries that the database has dropped from its log are missed', async () => {
+  const place = site(EACH);
+  const first = await place.start();
+  for (const time of [1, 2, 3]) await first.post([event(`a${time}`, time)]);
+  await first.stop('SIGKILL');
+  const log = `data/store/${readdirSync(place.path('data/store')).find((name) => name.endsWith('.log'))}`;
+  const bytes = readFileSync(place.path(log));
+  bytes[bytes.indexOf('"a2"')] ^= 1;
+  place.write(log, bytes);
+  const refused = place.launch();
+  expect(await refused.ended).toBe(1);
+  expect(refused.stderr).toContain('has lost entries 3 to 4 of the journal');
+  rmSync(place.path('data/acknowledged'));
+  expect(await (await place.start()).found()).toEqual(['each a1']);
+});
+
 test('a second server on the same folder is refused, and the first goes on', async () => {
   const place = site(EACH);
   const first = await place.start();
