@@ -55,8 +55,7 @@ export class Outlet {
   async save(): Promise<void> {
     if (this.position === this.savedPosition) return;
     this.savedPosition = this.position;
-    this.folder.store.put(this.key, Buffer.from(String(this.position)));
-    await this.folder.store.commit();
+    await this.folder.store.note(this.key, Buffer.from(String(this.position)));
   }
 
   /** Ends with an `AbortError` at the signal. */

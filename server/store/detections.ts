@@ -30,6 +30,8 @@ export class DetectionLog {
   private lines: string[] = [];
   private length = 0;
   private pages: { readonly bytes: Buffer; readonly count: number }[] = [];
+  /** Consumers that keep up get it with no trip to the database's threads. */
+  private newest: { readonly start: number; readonly bytes: Buffer } | undefined;
   private readonly growth = new EventEmitter().setMaxListeners(0);
 
   private constructor(private readonly store: Store) {}
@@ -54,6 +56,7 @@ export class DetectionLog {
     if (this.lines.length > 0) this.closePage();
     for (const { bytes, count } of this.pages.splice(0)) {
       this.store.put(PAGES.key(this.staged), bytes);
+      this.newest = { start: this.staged, bytes };
       this.staged += count;
     }
     return this.staged;
@@ -69,7 +72,7 @@ export class DetectionLog {
   async *read(from: number): AsyncGenerator<Page> {
     const { end } = this;
     for (let start = from; start < end; ) {
-      const bytes = await this.store.database.get(PAGES.key(start));
+      const bytes = start === this.newest?.start ? this.newest.bytes : await this.store.database.get(PAGES.key(start));
       const page = bytes ? pageOf(start, bytes) : await this.pageAround(start);
       const lines = page?.lines.slice(start - page.start) ?? [];
       if (lines.length === 0) throw new Refusal(410, 'the next detections are no longer kept; see --keep-detections');

@@ -20,6 +20,8 @@ export class Series {
   }
 }
 
+const DROPPED_AT_ONCE = 1000;
+
 type Change = { type: 'put'; key: string; value: Buffer } | { type: 'del'; key: string };
 
 /** The embedded database. Changes that gather while one commit is under way share the next, and its flush to disk. */
@@ -62,10 +64,19 @@ export class Store {
     });
   }
 
-  /** Deletes the series up to a number, and gives the space back. */
+  /** For what a power cut may take back. With no flush of its own, it does not hold up the next commit. */
+  note(key: string, value: Buffer): Promise<void> {
+    return this.inTurn(() => this.database.put(key, value));
+  }
+
+  /** Deletes the series up to a number, and gives the space back. Commits do not wait while the keys are read. */
   async dropBefore(series: Series, number: number): Promise<void> {
     const range = series.range(0, number);
-    await this.inTurn(() => this.database.clear(range));
+    const old = this.database.keys(range);
+    for (let keys = await old.nextv(DROPPED_AT_ONCE); keys.length > 0; keys = await old.nextv(DROPPED_AT_ONCE)) {
+      await this.inTurn(() => this.database.batch(keys.map((key) => ({ type: 'del', key }))));
+    }
+    await old.close();
     await this.database.compactRange(range.gte, range.lt);
   }
 
