@@ -9,7 +9,7 @@ export const SERVE_OPTIONS = {
   port: integer(`The port to listen on; 0 takes any that is free (default ${DEFAULTS.port})`, 0, HIGHEST_PORT),
   host: text('ADDRESS', `The address to listen on (default ${DEFAULTS.host}); any but loopback needs a token`),
   token: text('TOKEN', 'What clients must send as a bearer token; better set CEPRA_TOKEN, which others cannot see'),
-  data: text('DIR', "The data folder (default: cepra-data/ and the rule file's base name)"),
+  data: text('DIR', 'The data folder (default: cepra-data/NAME beside the rule file NAME.cepra)'),
   clock: choice('CLOCK', 'Whether time runs on when the feeds are quiet (default live)', CLOCKS),
   'max-delay': INPUT_OPTIONS['max-delay'],
   'source-timeout': duration(`How long a quiet source is waited for (default ${DEFAULTS.sourceTimeout / 1000}s)`),

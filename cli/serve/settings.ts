@@ -1,4 +1,4 @@
-import { basename, join, parse } from 'node:path';
+import { basename, dirname, join, parse } from 'node:path';
 import { formatNamed, type InputFormat } from '../../formats/table.js';
 import { isLoopback } from '../../server/http/guard.js';
 import { DEFAULTS, type MqttSettings, type Settings } from '../../server/settings.js';
@@ -14,7 +14,7 @@ import type { ServeValues } from './options.js';
 export function settingsOf(rules: string, values: ServeValues, { services, lookups, functions }: Plugin): Settings {
   if (rules === '-') throw new UsageError('the rules must be in a file, which is watched for changes');
   return {
-    folder: values.data ?? join('cepra-data', parse(rules).name),
+    folder: values.data ?? join(dirname(rules), 'cepra-data', parse(rules).name),
     files: {
       rules,
       knowledge: values.knowledge,

@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ClassicLevel } from 'classic-level';
 import { expect, test } from 'vitest';
-import { jsonLines, parseLines } from './harness.js';
+import { jsonLines, parseLines, Server } from './harness.js';
 import { runWithKills } from './kills.js';
 import { BY_EVENTS, EACH, event, PAIR, site } from './site.js';
 
@@ -100,6 +100,14 @@ test('acknowledged entries that the database has dropped from its log are missed
   expect(refused.stderr).toContain('has lost entries 3 to 4 of the journal');
   rmSync(place.path('data/acknowledged'));
   expect(await (await place.start()).found()).toEqual(['each a1']);
+});
+
+test('rule files of the same name keep their data apart, each beside itself', async () => {
+  const [here, there] = [site(EACH), site(EACH)];
+  const server = new Server(here.cwd, [there.path('rules.cepra')]);
+  await server.ready.finally(() => server.stop());
+  expect(readdirSync(here.cwd)).toEqual(['rules.cepra']);
+  expect(readdirSync(there.path('cepra-data'))).toEqual(['rules']);
 });
 
 test('a second server on the same folder is refused, and the first goes on', async () => {
