@@ -1,20 +1,25 @@
 // One pass of `cepra test` over its files.
 import { dirname, isAbsolute, join, parse } from 'node:path';
 import { InputError, type InputRejection } from '../formats/reader.js';
-import { CompileError, locate } from '../grammar/diagnostic.js';
-import { parseTestFile, type RuleTest } from '../tools/rule-tests/file.js';
+import { parseTestFile, type RuleTest, type TestOption } from '../tools/rule-tests/file.js';
 import type { Result } from '../tools/rule-tests/junit.js';
 import { type Feed, runTest } from '../tools/rule-tests/run.js';
+import { testFileError } from '../tools/rule-tests/scanner.js';
 import { pushPlain } from '../tools/why/inquiry.js';
 import { EXIT, reasonOf, reportError } from './errors.js';
 import { Inputs } from './input/inputs.js';
-import type { InputValues } from './input/options.js';
+import { INPUT_OPTIONS, READING_OPTIONS } from './input/options.js';
 import { intakeOptions, pushAll } from './input/push.js';
-import { didYouMean } from './options.js';
+import { didYouMean, type Options, type OptionValues } from './options.js';
 import { type LoadedProgram, loadProgram, type ProgramValues, readRuleFile, withDiagnostics } from './program.js';
 import { harmless, painter, print, STDOUT } from './terminal.js';
 
 export const TEST_EXTENSION = '.cepratest';
+
+/** A test's inputs are documents, so the options for streams are left out. */
+export const TEST_INPUT_OPTIONS = { format: INPUT_OPTIONS.format, ...READING_OPTIONS };
+
+type Reading = OptionValues<typeof TEST_INPUT_OPTIONS>;
 
 export class TestSession {
   readonly results: Result[] = [];
@@ -22,7 +27,7 @@ export class TestSession {
 
   /** `read` is told of each file that a test depends on. */
   constructor(
-    private readonly values: ProgramValues & InputValues,
+    private readonly values: ProgramValues & Reading,
     private readonly read: (file: string) => void,
   ) {}
 
@@ -45,7 +50,8 @@ export class TestSession {
     };
     this.read(file);
     const text = readRuleFile(file);
-    const { rules, mode = values.mode, knowledge, plugin, tests } = withDiagnostics(text, parseTestFile);
+    const { rules, mode = values.mode, knowledge, plugin, options, tests } = withDiagnostics(text, parseTestFile);
+    const reading = withDiagnostics(text, (source) => withOptions(values, options, source));
     const loaded = await loadProgram(beside(rules ?? `${parse(file).name}.cepra`), {
       ...values,
       mode,
@@ -56,7 +62,7 @@ export class TestSession {
       withDiagnostics(text, (source) => checkRuleNames(source, tests, loaded));
       const { lookups, knowledge: facts } = loaded.startOptions;
       for (const test of tests) {
-        const open = (): Feed => this.feedOf(test, test.inputs.map(beside), loaded);
+        const open = (): Feed => this.feedOf(test, test.inputs.map(beside), reading, loaded);
         const failure = await runTest(test, loaded.program, { lookups, knowledge: facts }, open).catch((error) => [
           harmless(reasonOf(error)),
         ]);
@@ -67,9 +73,9 @@ export class TestSession {
     }
   }
 
-  private feedOf({ events }: RuleTest, files: readonly string[], { rules }: LoadedProgram): Feed {
+  private feedOf({ events }: RuleTest, files: readonly string[], reading: Reading, { rules }: LoadedProgram): Feed {
     if (files.length === 0) return { options: {}, pushInto: async (engine) => pushPlain(events, engine) };
-    const inputs = new Inputs(files, this.values, rules);
+    const inputs = new Inputs(files, { ...reading, stream: false, 'max-delay': undefined }, rules);
     const reject = ({ message, file, line }: InputRejection): never => {
       throw new InputError(message, file, line);
     };
@@ -89,12 +95,25 @@ export class TestSession {
   }
 }
 
+function withOptions(reading: Reading, options: readonly TestOption[], source: string): Reading {
+  const known: Options = TEST_INPUT_OPTIONS;
+  const given = options.map(({ name, value, span }) => {
+    try {
+      if (Object.hasOwn(known, name)) return [name, known[name].read([value], name)];
+      throw new Error(`a test file can set only --${Object.keys(known).join(', --')}`);
+    } catch (error) {
+      throw testFileError(source, [{ message: reasonOf(error), span }]);
+    }
+  });
+  return { ...reading, ...Object.fromEntries(given) };
+}
+
 function checkRuleNames(source: string, tests: readonly RuleTest[], { file, program }: LoadedProgram): void {
   const names = program.plan.rules.map(({ name }) => name);
   const unknown = tests.flatMap(({ expected }) => expected).filter(({ rule }) => !names.includes(rule));
-  const problems = unknown.map(({ rule, span }) => {
-    const message = `${file} has no rule ${rule}.${didYouMean(rule, names)}`;
-    return { severity: 'error', code: 'bad-test', message, span } as const;
-  });
-  if (problems.length > 0) throw new CompileError(source, locate(source, problems));
+  const problems = unknown.map(({ rule, span }) => ({
+    message: `${file} has no rule ${rule}.${didYouMean(rule, names)}`,
+    span,
+  }));
+  if (problems.length > 0) throw testFileError(source, problems);
 }

@@ -21,8 +21,15 @@ export interface RuleTest {
   readonly inputs: string[];
   readonly expected: Expectation[];
   expectsNothing: boolean;
-  /** Where the clock goes after the last event. Infinity drains. */
-  until?: number;
+  /** Where the clock goes after the last event, or how far on. */
+  clock?: 'drain' | { readonly time: number; readonly isRelative: boolean };
+}
+
+/** One of the command's options, without its dashes. */
+export interface TestOption {
+  readonly name: string;
+  readonly value: string;
+  readonly span: Span;
 }
 
 export interface TestFile {
@@ -30,24 +37,23 @@ export interface TestFile {
   mode?: Mode;
   readonly knowledge: string[];
   readonly plugin: string[];
+  readonly options: TestOption[];
   readonly tests: RuleTest[];
 }
 
-const SETTING = /(?:RULES|KNOWLEDGE|PLUGIN|MODE)(?!\S)/y;
+const SETTING = /(?:RULES|KNOWLEDGE|PLUGIN|MODE|OPTION)(?!\S)/y;
 const CLAUSE = /(?:GIVEN|INPUT|ADVANCE|DRAIN|EXPECT)(?!\S)/y;
 const TEST = /TEST(?!\S)/y;
 
 /** Throws a `CompileError` that points at the mistake. */
 export function parseTestFile(source: string): TestFile {
   const scanner = new Scanner(source);
-  const file: TestFile = { knowledge: [], plugin: [], tests: [] };
+  const file: TestFile = { knowledge: [], plugin: [], options: [], tests: [] };
   for (let word = scanner.take(SETTING); word; word = scanner.take(SETTING)) {
-    const value = scanner.restOfLine(word === 'MODE' ? 'a mode' : 'a file');
-    if (word === 'RULES') file.rules = value;
-    else if (word !== 'MODE') file[word === 'PLUGIN' ? 'plugin' : 'knowledge'].push(value);
-    else
-      file.mode =
-        MODES.find((mode) => mode === value.toLowerCase()) ?? scanner.fail(`the modes are ${MODES.join(', ')}`);
+    if (word === 'OPTION') file.options.push(readOption(scanner));
+    else if (word === 'MODE') file.mode = readMode(scanner);
+    else if (word === 'RULES') file.rules = scanner.restOfLine('a file');
+    else file[word === 'PLUGIN' ? 'plugin' : 'knowledge'].push(scanner.restOfLine('a file'));
   }
   do {
     scanner.need(
@@ -59,14 +65,27 @@ export function parseTestFile(source: string): TestFile {
   return file;
 }
 
+function readMode(scanner: Scanner): Mode {
+  const word = scanner.restOfLine('a mode').toLowerCase();
+  return MODES.find((mode) => mode === word) ?? scanner.fail(`the modes are ${MODES.join(', ')}`);
+}
+
+function readOption(scanner: Scanner): TestOption {
+  const line = scanner.restOfLine('an option');
+  const [, name, , value] =
+    /^--([\w-]+)[\s=]+(["']?)(.+)\2$/.exec(line) ??
+    scanner.fail('expected an option and its value, such as --date-order dmy');
+  return { name, value, span: scanner.span };
+}
+
 function readTest(scanner: Scanner, source: string): RuleTest {
   const name = scanner.restOfLine("the test's name");
   const test: RuleTest = { name, span: scanner.span, events: [], inputs: [], expected: [], expectsNothing: false };
   const hasMore = (): boolean => ![END, TEST, CLAUSE, SETTING].some((pattern) => scanner.sees(pattern));
   for (let word = scanner.take(CLAUSE); word; word = scanner.take(CLAUSE)) {
     if (word === 'INPUT') test.inputs.push(scanner.restOfLine('a file'));
-    else if (word === 'DRAIN') test.until = Number.POSITIVE_INFINITY;
-    else if (word === 'ADVANCE') test.until = readTime(scanner, test.events.at(-1)?.time);
+    else if (word === 'DRAIN') test.clock = 'drain';
+    else if (word === 'ADVANCE') test.clock = { isRelative: scanner.sees(/\+/y), time: readTime(scanner) };
     else if (word === 'GIVEN') while (hasMore()) test.events.push(readEvent(scanner, test.events));
     else if (scanner.take(/NOTHING(?!\S)/iy)) test.expectsNothing = true;
     else while (hasMore()) test.expected.push(readExpectation(scanner, source));

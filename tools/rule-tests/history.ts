@@ -43,6 +43,11 @@ export function readName(scanner: Scanner, what: string): string {
   return scanner.need(NAME, what).replaceAll('`', '');
 }
 
+/** As `readName` reads it. */
+export function nameText(name: string): string {
+  return new Scanner(name).take(NAME) === name ? name : `\`${name}\``;
+}
+
 /** A duration counts from the epoch or, after a plus, from `previous`. */
 export function readTime(scanner: Scanner, previous = 0): number {
   const base = scanner.take(/\+/y) ? previous : 0;
@@ -63,13 +68,17 @@ function durationOf(text: string): number | null {
 export function readFields(scanner: Scanner, depth = 0): Record<string, unknown> {
   const fields = new Map<string, unknown>();
   while (!scanner.take(/\}/y)) {
-    const name = readName(scanner, 'a property or }');
+    const name = takeEnclosed(scanner) ?? readName(scanner, 'a property or }');
     if (fields.has(name)) scanner.fail(`${name} is given twice`);
     scanner.need(/[:=]/y, `a colon after ${name}`);
     fields.set(name, readValue(scanner, depth));
     if (!scanner.sees(/\}/y)) scanner.need(/,/y, 'a comma or }');
   }
   return Object.fromEntries(fields);
+}
+
+function takeEnclosed(scanner: Scanner): string | undefined {
+  return (scanner.take(QUOTED) ?? scanner.take(IRI))?.slice(1, -1).replace(/\\(["'\\])/g, '$1');
 }
 
 function readValue(scanner: Scanner, depth: number): unknown {
@@ -80,10 +89,10 @@ function readValue(scanner: Scanner, depth: number): unknown {
     for (; !scanner.take(/\]/y); scanner.take(/,/y)) items.push(readValue(scanner, depth + 1));
     return items;
   }
-  const enclosed = scanner.take(QUOTED) ?? scanner.take(IRI);
-  if (enclosed !== undefined) return enclosed.slice(1, -1).replace(/\\(["'\\])/g, '$1');
+  const enclosed = takeEnclosed(scanner);
+  if (enclosed !== undefined) return enclosed;
   const word = scanner.need(WORD, 'a value');
   if (/^-?(0|[1-9]\d*)$/.test(word)) return integerValue(BigInt(word));
-  if (/^-?\d+\.\d+$/.test(word)) return Number(word);
+  if (/^-?\d+(\.\d+|(\.\d+)?e[+-]\d+)$/.test(word)) return Number(word);
   return LITERALS.has(word) ? LITERALS.get(word) : (durationOf(word) ?? word);
 }

@@ -2,10 +2,12 @@ import { absentNames } from '../../formats/absent.js';
 import type { Vocabulary } from '../../formats/reader.js';
 import type { Detection, Engine, Program, StartOptions } from '../../index.js';
 import { counted, harmless } from '../../values/display.js';
+import { isoText } from '../../values/time.js';
 import { Inquiry } from '../why/inquiry.js';
 import { renderExplanation } from '../why/render.js';
 import { diff } from './diff.js';
 import type { RuleTest } from './file.js';
+import { nameText } from './history.js';
 
 /** A test's events, for one run. */
 export interface Feed {
@@ -19,11 +21,11 @@ const UNEXPECTED_SHOWN = 20;
 
 /** The lines that say what went wrong; none if the test passed. No service is called. */
 export async function runTest(test: RuleTest, program: Program, host: Host, open: () => Feed): Promise<string[]> {
-  const { until } = test;
-  const drain = until === Number.POSITIVE_INFINITY;
+  const { clock } = test;
+  const drain = clock === 'drain';
   const play = async (feed: Feed, engine: Engine): Promise<Vocabulary> => {
     const vocabulary = await feed.pushInto(engine);
-    if (until !== undefined && !drain) engine.advanceTo(until);
+    if (clock && !drain) advance(engine, clock.time + (clock.isRelative ? engine.now : 0));
     return vocabulary;
   };
   const found: Detection[] = [];
@@ -52,6 +54,16 @@ export async function runTest(test: RuleTest, program: Program, host: Host, open
   return lines;
 }
 
+function advance(engine: Engine, time: number): void {
+  if (!Number.isFinite(engine.now)) throw new Error('ADVANCE follows the last event, but the input has none');
+  if (time < engine.now) {
+    throw new Error(
+      `ADVANCE goes back from the last event, at ${isoText(engine.now)}. To count from there, write a + before the time`,
+    );
+  }
+  engine.advanceTo(time);
+}
+
 /** Reasons to doubt that silence proves anything. */
 function accidents(test: RuleTest, program: Program, host: Host, engine: Engine, vocabulary: Vocabulary): string[] {
   const { rules } = engine.report();
@@ -66,7 +78,7 @@ function accidents(test: RuleTest, program: Program, host: Host, engine: Engine,
       : `the events have the ${kind} ${near}, but the rules name ${name.text}`;
   });
   const isUnreached = rules.every(({ events, stoppedAt }) => events === 0 && stoppedAt?.cause === 'type');
-  const waiting = test.until === undefined ? rules.filter((rule) => rule.waiting > 0) : [];
+  const waiting = test.clock === undefined ? rules.filter((rule) => rule.waiting > 0) : [];
   return [
     ...slips,
     ...(isUnreached ? ['no event has a type that a rule names'] : []),
@@ -76,6 +88,6 @@ function accidents(test: RuleTest, program: Program, host: Host, engine: Engine,
 
 function notationOf({ rule, time, events, actions }: Detection): string {
   const values = actions.flatMap((action) => Object.entries(action.values));
-  const fields = values.map(([name, value]) => `${name}: ${JSON.stringify(value)}`).join(', ');
+  const fields = values.map(([name, value]) => `${nameText(name)}: ${JSON.stringify(value)}`).join(', ');
   return `${rule}@${time}${events ? `(${events.join(', ')})` : ''}${fields && `{${fields}}`}`;
 }

@@ -3,6 +3,11 @@ import type { Span } from '../../grammar/syntax.js';
 
 const BLANK = /(?:\s|#.*)*/y;
 
+export function testFileError(source: string, mistakes: readonly { message: string; span: Span }[]): CompileError {
+  const problems = mistakes.map((mistake) => ({ severity: 'error', code: 'bad-test', ...mistake }) as const);
+  return new CompileError(source, locate(source, problems));
+}
+
 /** Reads a text piece by piece, past spaces and comments. Its patterns must be sticky. */
 export class Scanner {
   private at = 0;
@@ -43,6 +48,6 @@ export class Scanner {
   }
 
   fail(message: string, span = this.span): never {
-    throw new CompileError(this.source, locate(this.source, [{ severity: 'error', code: 'bad-test', message, span }]));
+    throw testFileError(this.source, [{ message, span }]);
   }
 }
