@@ -23,6 +23,8 @@ describe('finds the shortest history for', () => {
     ['T AS t AND t.car.model.limit «<|<=» 4300', 1],
     ['T AS t AND t.`__proto__` «<|<=» 7', 1],
     ['T AS t AND «t.state = "open"|STARTS(t.state, "open")»', 1],
+    ['T AS t AND «CONTAINS|STARTS»(t.state, "x")', 1],
+    ['T AS t AND «CONTAINS(t.s, "on")|(STARTS(t.s, "on") OR ENDS(t.s, "on"))»', 1],
     ['T AS t AND MATCHES(t.code, "^E\\d{3}«$|»")', 1],
     ['T AS t AND t.level IN («1, 5, 9|1, 9»)', 1],
     ['T AS t AND «t.x != 3|COALESCE(t.x, 0) != 3»', 1],

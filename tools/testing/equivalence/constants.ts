@@ -23,7 +23,9 @@ export function numbersAround(constants: readonly number[]): number[] {
 
 /** These tell `=` from `STARTS`, `ENDS` and `CONTAINS`, with and without `LOWER`. */
 export function textsAround(text: string): string[] {
-  return [text, `${text}x`, `x${text}`, text.toUpperCase(), text.toLowerCase()];
+  // With an end of the text as padding, the padded text could still start or end with it.
+  const pad = [...'xyz'].find((letter) => !(text.slice(0, 1) + text.slice(-1)).toLowerCase().includes(letter));
+  return [text, `${text}${pad}`, `${pad}${text}`, `${pad}${text}${pad}`, text.toUpperCase(), text.toLowerCase()];
 }
 
 /** The plain words in a regular expression: a text made of them often matches. */
