@@ -88,3 +88,16 @@ test('sizes are given before and after minimisation and fusion', () => {
   const { places } = first(source, { strategy: 'petri' }).structure.size;
   expect(places.after).toBeLessThan(places.before);
 });
+
+test.each(['tree', 'automaton', 'petri'] as const)(
+  'comments inside conditions and actions are not quoted (%s)',
+  (strategy) => {
+    const rule = first(
+      'CONDITION (A AS a -> B)[WindowSize:1s] AND a.v > # note\n 1 ACTION new X(v = 1, // note\n w = "#")',
+      { strategy },
+    );
+    expect(rule.conditions[0].text).toBe('a.v > 1');
+    expect(rule.meaning.at(-1)).toBe('Action: new X(v = 1, w = "#")');
+    expect(JSON.stringify(rule.structure.drawing)).toContain('a.v > 1');
+  },
+);

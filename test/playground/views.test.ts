@@ -51,6 +51,20 @@ describeInBrowser('the playground shows a run', (open) => {
     await eventually(() => page.evaluate(() => getSelection()?.toString())).toBe('r.celsius > 30');
   });
 
+  it('draws a window in events up to its last event', async () => {
+    const page = await open({ ...PAIRS, rules: 'RULE R CONDITION (A -> B)[WindowSize:3events] ACTION' });
+    // The window's lane is the third. a1 a2 b1 fill two thirds of it.
+    const isBar = (share: number) =>
+      page
+        .locator('canvas')
+        .evaluate(
+          (canvas: HTMLCanvasElement, at) =>
+            canvas.getContext('2d').getImageData(canvas.width * at, 43, 1, 1).data[3] > 128,
+          share,
+        );
+    await eventually(() => Promise.all([0.1, 0.6, 0.8].map(isBar))).toEqual([true, true, false]);
+  });
+
   it('offers to run the clock on for a deadline', async () => {
     const page = await open({ ...PAIRS, rules: 'RULE R CONDITION B AS b -> NOT C FOR 1h ACTION new Late(b = ID(b))' });
     await button(page, 'Run it on').click();

@@ -25,7 +25,8 @@ h2 { margin: 2.2rem 0 0.4rem; }
 .differ { border-color: #d55e00; background: #d55e0022; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: 0.25rem 0.7rem; border-bottom: 1px solid #8884; text-align: left; vertical-align: top; white-space: pre; }
+th, td { padding: 0.25rem 0.7rem; border-bottom: 1px solid #8884; text-align: left; vertical-align: top; white-space: pre-line; }
+th { white-space: pre; }
 .number { text-align: right; }
 .remark { white-space: pre-wrap; overflow-wrap: anywhere; margin: 0.5rem 0; }
 .plots { display: flex; flex-wrap: wrap; gap: 1.5rem; margin: 1.2rem 0 0; }

@@ -11,6 +11,7 @@ import {
   listed,
   onceText,
   patternText,
+  quotation,
   sizeText,
   slotsText,
   typesText,
@@ -26,7 +27,6 @@ import type {
   Window,
 } from '../../compiler/plan.js';
 import type { Span } from '../../grammar/syntax.js';
-import { onOneLine } from '../../values/display.js';
 
 const MODE_SENTENCES: Readonly<Record<Mode, string>> = {
   unrestricted: 'every match fires, and its events can be used again',
@@ -37,7 +37,7 @@ const MODE_SENTENCES: Readonly<Record<Mode, string>> = {
 };
 
 export function meaningOf(rule: RulePlan, source: string): string[] {
-  const written = ({ span }: { span: Span }): string => onOneLine(source.slice(span.start, span.end));
+  const written = ({ span }: { span: Span }): string => quotation(source.slice(span.start, span.end));
   const { partition, latest, once, actions } = rule;
   const rearming = once?.until?.condition;
   return [

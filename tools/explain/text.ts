@@ -1,6 +1,6 @@
 // An explanation for the terminal.
 import { UNBUILT } from '../../compiler/export/dot/automaton.js';
-import { counted, harmless, onOneLine } from '../../values/display.js';
+import { counted, harmless } from '../../values/display.js';
 import type { Key } from './conditions.js';
 import type { Explanation, RuleExplanation, Structure } from './explain.js';
 import { outlineOf } from './outline.js';
@@ -32,7 +32,7 @@ export function explanationText({ rules, sharing }: Explanation): string {
 function ruleText({ name, kind, meaning, conditions, keys, state, shards, auto, structure }: RuleExplanation): string {
   const sections: [string, readonly string[]][] = [
     ['Meaning', meaning],
-    ['Conditions', conditions.flatMap(({ text, effect }) => [onOneLine(text), `  ${effect}`])],
+    ['Conditions', conditions.flatMap(({ text, effect }) => [text, `  ${effect}`])],
     ['Keys', keys.length > 0 ? keys.map(({ origin, parts }) => `${parts.join(', ')} (${ORIGINS[origin]})`) : ['none']],
     ['State', [`${state.bounded ? 'bounded' : 'can grow without bound'}: ${state.reason}`]],
     ['Shards', [shards.reason]],

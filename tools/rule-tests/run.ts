@@ -3,6 +3,7 @@ import type { Vocabulary } from '../../formats/reader.js';
 import type { Detection, Engine, Program, StartOptions } from '../../index.js';
 import { counted, harmless } from '../../values/display.js';
 import { isoText } from '../../values/time.js';
+import { slipOf } from '../why/absences.js';
 import { Inquiry } from '../why/inquiry.js';
 import { renderExplanation } from '../why/render.js';
 import { diff } from './diff.js';
@@ -67,15 +68,11 @@ function advance(engine: Engine, time: number): void {
 /** Reasons to doubt that silence proves anything. */
 function accidents(test: RuleTest, program: Program, host: Host, engine: Engine, vocabulary: Vocabulary): string[] {
   const { rules } = engine.report();
-  const { types, paths } = program.needs;
-  const used = new Set(
-    [...types, ...paths.flatMap(({ steps }) => steps.map(({ name }) => name))].map(({ text }) => text),
-  );
-  const slips = absentNames(program, vocabulary, host.knowledge).flatMap(({ kind, name, closest }) => {
-    const near = closest();
-    return near === undefined || used.has(near)
+  const slips = absentNames(program, vocabulary, host.knowledge).flatMap((absent) => {
+    const near = slipOf(program, absent);
+    return near === undefined
       ? []
-      : `the events have the ${kind} ${near}, but the rules name ${name.text}`;
+      : `the events have the ${absent.kind} ${near}, but the rules name ${absent.name.text}`;
   });
   const isUnreached = rules.every(({ events, stoppedAt }) => events === 0 && stoppedAt?.cause === 'type');
   const waiting = test.clock === undefined ? rules.filter((rule) => rule.waiting > 0) : [];

@@ -1,12 +1,14 @@
 // What the input as a whole lacks for a rule.
 import { hasType, pathsOf } from '../../compiler/analysis/needs.js';
-import { typesText } from '../../compiler/export/wording.js';
+import { listed, typesText } from '../../compiler/export/wording.js';
 import type { Leaf, RulePlan } from '../../compiler/plan.js';
 import { type AbsentName, absentNames } from '../../formats/absent.js';
 import type { Vocabulary } from '../../formats/reader.js';
 import type { Program, Report, StartOptions } from '../../index.js';
-import { termOf } from '../../values/name.js';
+import { localName, matchesTerm, termOf } from '../../values/name.js';
 import type { Cause } from './explanation.js';
+
+const OWN_FIELD = /^(id|type|time|timestamp)$/i;
 
 export class Absences {
   private readonly names: readonly AbsentName[];
@@ -15,7 +17,7 @@ export class Absences {
     private readonly program: Program,
     private readonly knowledge: StartOptions['knowledge'],
     private readonly report: () => Report,
-    vocabulary: Vocabulary | null,
+    private readonly vocabulary: Vocabulary | null,
   ) {
     this.names = vocabulary ? absentNames(program, vocabulary, knowledge) : [];
   }
@@ -30,23 +32,42 @@ export class Absences {
     const near = this.names.find(
       ({ kind, name }) => kind === 'type' && leaf.types.names.some(({ text }) => text === name.text),
     );
-    const message = `no event had the type ${type}${notes.join('')}${hintFor(near)}`;
+    const message = `no event had the type ${type}${notes.join('')}${this.hintFor(near)}`;
     return { kind: 'no-type', type, makers, message, span: leaf.span };
   }
 
   ofProperties(rule: RulePlan): Cause[] {
-    const read = new Set(pathsOf(rule).flatMap(({ steps }) => steps.map(({ name }) => name.text)));
+    const paths = pathsOf(rule).map(({ steps }) => steps.map(({ name }) => name.text));
+    const read = new Set(paths.flat());
+    const firsts = new Set(paths.map(([first]) => first));
     return this.names
       .filter(({ kind, name }) => kind === 'property' && read.has(name.text))
       .map((absent) => {
         const property = absent.name.text;
+        const hint = firsts.has(property)
+          ? this.hintFor(absent)
+          : `${closestText(slipOf(this.program, absent))}, and no knowledge was given for the path to go on in`;
         return {
           kind: 'no-property',
           property,
-          message: `no event had the property ${property}${hintFor(absent)}`,
+          message: `no event had the property ${property}${hint}`,
           span: rule.span,
         };
       });
+  }
+
+  /** What the input has in its place. */
+  private hintFor(absent: AbsentName | undefined): string {
+    if (absent === undefined) return '';
+    const { kind, name } = absent;
+    const terms = [...((kind === 'type' ? this.vocabulary?.types : this.vocabulary?.properties) ?? [])];
+    const others = [...new Set(terms.filter((term) => !isNamed(this.program, kind, term)).map(localName))].filter(
+      (other) => !OWN_FIELD.test(other),
+    );
+    const near =
+      slipOf(this.program, absent) ?? others.find((other) => other.toLowerCase().includes(name.text.toLowerCase()));
+    if (near !== undefined || others.length === 0) return closestText(near);
+    return `; the input has ${listed(others)}, which no rule names`;
   }
 
   private makersOf({ types }: Leaf): string[] {
@@ -59,7 +80,17 @@ export class Absences {
   }
 }
 
-function hintFor(absent: AbsentName | undefined): string {
-  const near = absent?.closest();
+/** The input's name that the absent one may be a slip for. One that the rules also use is meant as another. */
+export function slipOf(program: Program, { kind, closest }: AbsentName): string | undefined {
+  const near = closest();
+  return near === undefined || isNamed(program, kind, near) ? undefined : near;
+}
+
+function closestText(near: string | undefined): string {
   return near === undefined ? '' : `; the closest in the input is ${near}`;
+}
+
+function isNamed({ needs }: Program, kind: AbsentName['kind'], term: string): boolean {
+  const names = kind === 'type' ? needs.types : needs.paths.flatMap(({ steps }) => steps.map(({ name }) => name));
+  return names.some((name) => matchesTerm(name, term));
 }

@@ -95,7 +95,9 @@ export class AggregateInvestigation extends Investigation<AggregatePlan> {
     const placed = members.map((event) => ({ event, leaf: 0 }));
     const { key, conditions: filters } = this.alone(tally.last);
     const conditions = [...filters, ...this.conditions.views(this.plan.checks, tally.scope)];
-    return { ...this.occasion(placed, tally.windowEnd), key, conditions };
+    const end = tally.position + 1;
+    const counted = this.countedWindow(tally.last, end - (this.plan.window?.size ?? 0), end);
+    return { ...this.occasion(placed, tally.windowEnd), ...counted, key, conditions };
   }
 
   private alone(event: Sighting): Occasion {

@@ -1,4 +1,5 @@
 import { js, listed } from '../../compiler/emit/code.js';
+import { quotation } from '../../compiler/export/wording.js';
 import type { Check, Expr, RulePlan } from '../../compiler/plan.js';
 import type { Span } from '../../grammar/syntax.js';
 import { type Entry, idText } from '../../runtime/engine/entry.js';
@@ -44,7 +45,7 @@ export class Conditions {
     const values = this.reader(terms)(scope);
     const readings = terms.map((term, at) => ({ text: this.textAt(term.span), value: jsonOf(values[at]) }));
     return {
-      text: oneLine(text),
+      text: quotation(text),
       span,
       holds: this.holds(check, scope),
       values: [...new Map(readings.map((reading) => [reading.text, reading])).values()],
@@ -77,7 +78,7 @@ export class Conditions {
   }
 
   textAt({ start, end }: Span): string {
-    return oneLine(this.source.slice(start, end));
+    return quotation(this.source.slice(start, end));
   }
 
   private compile(check: Check): Compiled {
@@ -102,8 +103,4 @@ export class Conditions {
 /** Grows with the excess, from 0 to below 1. It ranks misses of one kind. */
 export function nearness(excess: number, scale: number): number {
   return 0.9 - 0.9 / (1 + excess / (scale + 1));
-}
-
-function oneLine(text: string): string {
-  return text.replace(/\s*\n\s*/g, ' ');
 }

@@ -62,6 +62,8 @@ export interface Occasion {
   readonly key: readonly Reading[];
   /** For a stepped time window. The end is exclusive. */
   readonly window?: { readonly start: string; readonly end: string };
+  /** For a window in events: the times of its first and last. `last` is null if the input ended before it was full. */
+  readonly countedWindow?: { readonly first: string; readonly last: string | null };
   readonly conditions: readonly ConditionView[];
 }
 

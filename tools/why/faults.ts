@@ -209,7 +209,9 @@ export class Faults {
 function windowText(window: Window, first: Entry, last: Entry, missedBy: number): string {
   const [from, to] = [first, last].map(idOf);
   if (window.unit === 'events') {
-    const distance = `${to} is event ${last.ordinal - first.ordinal + 1} counting from ${from}`;
+    const reach = expiryOf(window, first) - first.ordinal;
+    const cut = reach < window.size ? `, whose last window ended with event ${reach}` : '';
+    const distance = `${to} is event ${last.ordinal - first.ordinal + 1} counting from ${from}${cut}`;
     return `the window of ${window.size} events was missed by ${missedBy + 1}: ${distance}`;
   }
   const by = missedBy > 0 ? `missed by ${durationText(missedBy)}` : 'just missed, as its end is not part of it';

@@ -117,6 +117,19 @@ export abstract class Investigation<Plan extends RulePlan = RulePlan> implements
     };
   }
 
+  /** For a window in events: the times that the partition's events span, from the first number to below the second. */
+  protected countedWindow({ partition }: Entry, from: number, end: number): Pick<Occasion, 'countedWindow'> {
+    if (this.plan.window?.unit !== 'events') return {};
+    const held = this.sightings.all.filter(
+      (event) => event.hasPartition && event.partition === partition && event.ordinal >= from && event.ordinal < end,
+    );
+    if (held.length === 0) return {};
+    const last = held[held.length - 1];
+    return {
+      countedWindow: { first: isoText(held[0].time), last: last.ordinal === end - 1 ? isoText(last.time) : null },
+    };
+  }
+
   private viewOf({ event, leaf }: Placed): EventView {
     const place = this.plan.leaves[leaf];
     return { id: idOf(event), type: typesText(place.types), alias: place.alias, time: isoText(event.time) };
@@ -128,7 +141,7 @@ export abstract class Investigation<Plan extends RulePlan = RulePlan> implements
   }
 }
 
-/** The end of an IRI or of a file's path will do. */
+/** The end of an IRI or of a file's path will do, or a line as in `:12`. */
 function isCalled(id: string, wanted: string): boolean {
-  return id.endsWith(wanted) && (id === wanted || localName(id) === wanted);
+  return id.endsWith(wanted) && (id === wanted || localName(id) === wanted || /^:\d/.test(wanted));
 }

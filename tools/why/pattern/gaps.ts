@@ -1,7 +1,7 @@
 // What lies in a match's gaps: the events that a NOT sees, and those that a collector takes.
 import type { Collector, Gap, Negation, PatternPlan } from '../../../compiler/plan.js';
 import { expiryOf, inOrder, positionOf } from '../../../runtime/detectors/reference/window.js';
-import type { Entry } from '../../../runtime/engine/entry.js';
+import type { Bound, Entry } from '../../../runtime/engine/entry.js';
 import type { Scope } from '../../../runtime/engine/runner.js';
 import type { Conditions } from '../conditions.js';
 import { firstPast } from '../sightings.js';
@@ -9,11 +9,16 @@ import type { Budget } from './budget.js';
 import type { PartnerIndexes, PartnersOf } from './partners.js';
 import { type Extent, extentOf, shapesOf, widened } from './shapes.js';
 
-/** All slots of a match, in order and in one window. */
+/** All slots of a match, in order and of one partition. */
 export interface Match {
   readonly scope: Scope;
   readonly shape: readonly number[];
   readonly extent: Extent;
+}
+
+/** With a neighbour on both sides, the gap does not depend on the window. */
+export function isClosed({ after, before }: Gap, slots: Bound): boolean {
+  return [after, before].every((side) => side.some((slot) => slots[slot] !== null));
 }
 
 export class GapReader {
@@ -58,7 +63,7 @@ export class GapReader {
     const from = Math.max(...seqsOf(gap.after));
     const to = Math.min(...seqsOf(gap.before));
     const wait = gap.kind === 'not' ? gap.wait : null;
-    const window = wait === null ? this.plan.window : null;
+    const window = wait === null && !isClosed(gap, slots) ? this.plan.window : null;
     const deadline = match.extent.last.time + (wait ?? Number.POSITIVE_INFINITY);
 
     const bind = (at: number, extent: Extent): boolean => {

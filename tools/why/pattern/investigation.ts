@@ -1,4 +1,5 @@
 import type { PatternPlan } from '../../../compiler/plan.js';
+import { expiryOf, inOrder } from '../../../runtime/detectors/reference/window.js';
 import type { Entry } from '../../../runtime/engine/entry.js';
 import type { Scope } from '../../../runtime/engine/runner.js';
 import { type Bindings, eventsOfLeaf, eventsOfLeaves, newScope } from '../../../runtime/engine/scope.js';
@@ -127,6 +128,12 @@ export class PatternInvestigation extends Investigation<PatternPlan> {
         .map((event) => ({ event: sightings.of(event), leaf }));
     });
     const occasion = this.occasion(placed);
-    return { ...occasion, conditions: [...occasion.conditions, ...this.conditions.views(plan.checks, scope)] };
+    const first = inOrder(placed.map(({ event }) => event)).at(0);
+    const counted = first && this.countedWindow(first, first.ordinal, expiryOf(plan.window, first));
+    return {
+      ...occasion,
+      ...counted,
+      conditions: [...occasion.conditions, ...this.conditions.views(plan.checks, scope)],
+    };
   }
 }

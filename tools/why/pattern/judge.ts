@@ -9,14 +9,15 @@ import type { Conditions } from '../conditions.js';
 import type { Fault, Faults } from '../faults.js';
 import type { Sighting } from '../sightings.js';
 import type { Budget } from './budget.js';
-import type { GapReader, Match } from './gaps.js';
+import { type GapReader, isClosed, type Match } from './gaps.js';
 import type { Ledger, Trigger } from './ledger.js';
 import { type Extent, extentOf } from './shapes.js';
 
 export interface Outline {
   readonly faults: Fault[];
-  /** Null unless the events are in order, of one partition and in one window: only then do they have gaps. */
+  /** Null unless the events are in order and of one partition: only then do they have gaps. */
   readonly extent: Extent | null;
+  readonly isInWindow: boolean;
 }
 
 /** A `consumed` fault is given for this many of the events that a collector lacks. */
@@ -56,12 +57,12 @@ export class Judge {
     }
     const before = found.length;
     const extent = extentOf(plan.pattern, scope.slots, (due, early) => found.push(faults.order(due, early, plan.span)));
+    const hasGaps = isTogether && found.length === before;
     // Events are numbered in their partition, so across two a counted window means nothing.
     const overrun = extent && (isTogether || plan.window?.unit === 'time') && faults.window(extent.first, extent.last);
     if (overrun) found.push(overrun);
-    const hasGaps = isTogether && found.length === before;
     found.push(...this.failed(plan.checks, scope));
-    return { faults: found, extent: hasGaps ? extent : null };
+    return { faults: found, extent: hasGaps ? extent : null, isInWindow: !overrun };
   }
 
   /** The faults that show at the trigger. It leaves in the scope what the collectors took. */
@@ -86,6 +87,16 @@ export class Judge {
       found.push(faults.pending('its deadline', trigger.time, this.now, plan.span));
     }
     return found;
+  }
+
+  /** For events that miss the window: the `NOT`s between them that would forbid them in a longer one too. */
+  inAnyWindow(match: Match, budget: Budget): Fault[] {
+    const { slots } = match.scope;
+    return this.plan.gaps.flatMap((gap) => {
+      if (gap.kind !== 'not' || !isInUse(gap, slots) || !isClosed(gap, slots)) return [];
+      const seen = this.gaps.forbidders(gap, match, budget);
+      return seen ? this.faults.forbidden(gap.span, seen) : [];
+    });
   }
 
   /** For a match with no other fault that did not fire. */

@@ -126,9 +126,12 @@ export class Search {
     const scope = { ...newScope(plan), slots: bound.map((event, slot) => (shape.includes(slot) ? event : null)) };
     const outline = judge.outline(scope, shape);
     const missing = this.missingFrom(shape, scope.slots);
-    const match = missing.length === 0 && outline.extent ? { scope, shape, extent: outline.extent } : null;
-    const own = [...outline.faults, ...missing, ...(match ? judge.atTrigger(match, this.effort.budget) : [])];
-    if (this.effort.budget.isSpent) return null;
+    const { budget } = this.effort;
+    const whole = missing.length === 0 && outline.extent ? { scope, shape, extent: outline.extent } : null;
+    const match = outline.isInWindow ? whole : null;
+    const own = [...outline.faults, ...missing];
+    if (whole) own.push(...(match ? judge.atTrigger(match, budget) : judge.inAnyWindow(whole, budget)));
+    if (budget.isSpent) return null;
     const faults = shape.includes(anchor) ? own : this.besideMatch(bound[anchor] as Sighting, anchor, match, own);
     if (faults === null) return null;
     if (faults.length === 0 && match) faults.push(judge.byMode(match));

@@ -66,7 +66,7 @@ function Views({ playground, history }: Props): JSX.Element {
   return (
     <>
       <Transport history={history} cursor={cursor} />
-      <Timeline history={history} cursor={cursor} miss={why?.hits.length === 0 ? why.misses[0] : undefined} />
+      <Timeline history={history} cursor={cursor} why={why} />
       <div class="details">
         <EventList history={history} cursor={cursor} />
         <DetectionList history={history} cursor={cursor} />

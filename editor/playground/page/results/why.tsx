@@ -20,7 +20,7 @@ export function Why({ playground, history }: Props): JSX.Element {
   return (
     <section class="card why" aria-label="Why" aria-busy={isPending.value}>
       <h2>
-        Why, or why not <small>click an event or a detection</small>
+        Why, or why not <small>click any event</small>
       </h2>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
       <div class="scroller" tabIndex={0}>

@@ -1,7 +1,7 @@
 // What the timeline shows beside its lanes: the clock, the rule's window and a detection or a miss.
 import type { RulePlan } from '../../../../compiler/plan.js';
 import { Fit } from '../../../../runtime/matching/fit.js';
-import type { Miss } from '../../../../tools/why/index.js';
+import type { Explanation, Occasion } from '../../../../tools/why/index.js';
 import type { Cursor } from '../state/cursor.js';
 import { detectionAt, type History } from '../state/history.js';
 import type { Stretch } from './scale.js';
@@ -19,15 +19,26 @@ export interface Scene {
   readonly missed: readonly number[];
 }
 
-export function sceneOf(history: History, cursor: Cursor, miss: Miss | undefined): Scene {
+export function sceneOf(history: History, cursor: Cursor, why: Explanation | undefined): Scene {
+  const miss = why?.hits.length === 0 ? why.misses[0] : undefined;
   const [rule, position, detection] = [cursor.rule.value, cursor.position.value, cursor.detection.value];
   const now = history.timeAt(position);
   const json = detection === undefined ? undefined : detectionAt(history.run.detections, detection);
   const matched = history.indexesOf(json?.events ?? [], position);
   const missed = history.indexesOf(miss?.events.map(({ id }) => id) ?? [], history.end);
   const closed = json?.window && { from: Date.parse(json.window.start), to: Date.parse(json.window.end) };
-  const window = closed ?? windowOf(rule, now, history.run.events.times[matched[0] ?? missed[0]]);
+  const window =
+    closed ??
+    countedWindowOf(why?.hits[0] ?? miss) ??
+    windowOf(rule, now, history.run.events.times[matched[0] ?? missed[0]]);
   return { history, rule, position, now, window, detection, matched, missed };
+}
+
+/** One that never fills is open to the right. */
+function countedWindowOf(occasion: Occasion | undefined): Stretch | undefined {
+  if (!occasion?.countedWindow) return undefined;
+  const { first, last } = occasion.countedWindow;
+  return { from: Date.parse(first), to: last === null ? Number.POSITIVE_INFINITY : Date.parse(last) };
 }
 
 /** A match or a miss has from its first event until that expires. Otherwise it is what still fits with the clock. */

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { windowText } from '../../../../compiler/export/wording.js';
-import type { Miss } from '../../../../tools/why/index.js';
+import type { Explanation } from '../../../../tools/why/index.js';
 import { counted } from '../../../../values/display.js';
 import type { Cursor } from '../state/cursor.js';
 import { countBelow, type History } from '../state/history.js';
@@ -15,7 +15,7 @@ import { type Scene, sceneOf } from './scene.js';
 interface Props {
   readonly history: History;
   readonly cursor: Cursor;
-  readonly miss: Miss | undefined;
+  readonly why: Explanation | undefined;
 }
 
 const ZOOM_STEP = 3;
@@ -23,11 +23,11 @@ const WHEEL_PER_DOUBLING = 150;
 /** A pointer that moves less than this has clicked. */
 const CLICK_SLOP = 4;
 
-export function Timeline({ history, cursor, miss }: Props): JSX.Element {
+export function Timeline({ history, cursor, why }: Props): JSX.Element {
   const rule = cursor.rule.value;
   const windowLabel = windowText(rule?.window ?? null);
   const lanes = useMemo(() => lanesOf(history, windowLabel), [history, windowLabel]);
-  const scene = sceneOf(history, cursor, miss);
+  const scene = sceneOf(history, cursor, why);
   const whole = { from: history.firstTime, to: history.lastTime };
   const [chosen, choose] = useState<Stretch>();
   const stretch = chosen ? placed(chosen.from, chosen.to - chosen.from, whole) : whole;
