@@ -13,6 +13,7 @@ const POSITION = /^(?:Line \d+ column \d+|\d+:\d+): /;
 /** The library keeps these to itself, and neither reports lines nor notices a document that was cut off. */
 interface Internals {
   readonly saxParser: { readonly line: number; write(chunk: string): void; close(): void };
+  readonly activeTagStack: readonly { readonly text?: string }[];
 }
 
 class Terms extends DataFactory {
@@ -46,6 +47,11 @@ class DirectParser extends RdfXmlParser {
     this.on('error', (error) => {
       throw error;
     });
+  }
+
+  /** A comment or a CDATA section cuts a text into pieces, of which the library would keep only the last. */
+  protected override onText(text: string): void {
+    super.onText(((this as unknown as Internals).activeTagStack.at(-1)?.text ?? '') + text);
   }
 
   override push(quad: RDF.Quad): boolean {

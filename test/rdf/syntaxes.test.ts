@@ -147,6 +147,11 @@ describe.each([false, true])('RDF/XML with stream %s', (stream) => {
     expect(String(events[0].id)).toBe('a');
   });
 
+  it.each(['x<!-- c -->y', 'x<![CDATA[y]]>', '<![CDATA[x]]>y'])('keeps all pieces of %s', async (text) => {
+    const event = `<A rdf:about="a"><time>1000</time><r><R><v>${text}</v></R></r></A>`;
+    expect((await read(`${head}${event}</rdf:RDF>`, setting)).found).toEqual(['a@1 "xy"']);
+  });
+
   it.each(['', '</A>'])('stops where the document ends in %j', async (end) => {
     await expect(read(head + body + end, setting)).rejects.toThrow('in:5: syntax error');
   });
