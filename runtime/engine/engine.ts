@@ -30,6 +30,9 @@ export class Engine {
     if (!(Number.isFinite(maxDelay) && maxDelay >= 0)) {
       throw new RangeError(`maxDelay must be a number of milliseconds, 0 or more, not ${String(maxDelay)}`);
     }
+    if (options.knowledge && typeof options.knowledge.followerFor !== 'function') {
+      throw new TypeError('knowledge must be a Knowledge: make one with new Knowledge(quads)');
+    }
     const restoration = snapshot && new Restoration(snapshot, blueprint);
     this.book = new Rulebook(blueprint, options, (plan) => restoration?.sinceOf(plan) ?? 0);
     this.sequencer = new Sequencer(this.book, maxDelay);

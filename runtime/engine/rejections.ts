@@ -17,6 +17,9 @@ export function faultOf(event: unknown): Rejection {
   if (typeof event !== 'object' || event === null) {
     return { cause: 'malformed', message: `An event must be an object, not ${shown(event)}`, event };
   }
+  if ('termType' in event && event.termType === 'Quad') {
+    return { cause: 'malformed', message: 'A quad is no event: give quads to pushQuads', event };
+  }
   const { id, type, time } = event as PlainEvent;
   const subject = givenId(id) === null ? 'An event' : `Event ${id}`;
   const fault = (cause: string, what: string): Rejection => ({ cause, message: `${subject} ${what}`, event });

@@ -2,8 +2,11 @@
 import type { SourceEvent } from '../event.js';
 import type { EventId } from './entry.js';
 import type { Kind } from './kinds.js';
+import { isMemoryShort } from './memory.js';
 import type { Rulebook } from './rulebook.js';
 import { WaitingRoom } from './waiting-room.js';
+
+const WAITING_BETWEEN_MEMORY_CHECKS = 20_000;
 
 export class Sequencer {
   readonly waiting = new WaitingRoom();
@@ -19,6 +22,7 @@ export class Sequencer {
   private isAsked = false;
   /** How far a callback has asked the clock to run. */
   private requested = Number.NEGATIVE_INFINITY;
+  private nextMemoryCheck = WAITING_BETWEEN_MEMORY_CHECKS;
 
   constructor(
     private readonly book: Rulebook,
@@ -71,9 +75,19 @@ export class Sequencer {
   }
 
   hold(event: SourceEvent): void {
+    if (this.waiting.length === this.nextMemoryCheck) this.checkMemory();
     this.waiting.push({ event, time: event.time, arrival: this.arrivals++ });
     if (event.time > this.latest) this.latest = event.time;
     this.run();
+  }
+
+  private checkMemory(): void {
+    const { length } = this.waiting;
+    if (isMemoryShort()) {
+      const remedy = 'Shorten the delay (--max-delay, maxDelay), or give Node more memory';
+      throw new RangeError(`${length.toLocaleString('en')} events wait to be put in order. ${remedy}.`);
+    }
+    this.nextMemoryCheck = length + WAITING_BETWEEN_MEMORY_CHECKS;
   }
 
   /** Infinity runs the clock on only for as long as something is due. */

@@ -8,6 +8,11 @@ const ABSENCE = 'CONDITION (A -> NOT B)[WindowSize:5s] ACTION';
 const eventsOf = (found) => found.map(({ events }) => events.join(' '));
 
 describe('push', () => {
+  test('quads in the wrong place get a pointer to the right one', () => {
+    expect(() => started(PAIR).engine.push({ termType: 'Quad' })).toThrow('give quads to pushQuads');
+    expect(() => started(PAIR, { knowledge: [] })).toThrow('new Knowledge(quads)');
+  });
+
   test.each([0, 100])('copies what it needs, so that the object may be reused (maxDelay %i)', (maxDelay) => {
     const rules = 'CONDITION A AS a -> B ACTION call Out(v = a.v, deep = a.p.q, tagged = "x" IN a.tags)';
     const { engine, found } = started(rules, { maxDelay });
