@@ -17,12 +17,18 @@ export interface Roles {
   readonly time: number;
 }
 
-export function rolesOf(names: readonly string[], timeName: string | undefined): Roles {
+/** The names that the user gave for describing fields. */
+export type ChosenNames = Pick<ReadOptions, 'time' | 'typeField'>;
+
+export function rolesOf(names: readonly string[], { time, typeField }: ChosenNames): Roles {
   const folded = names.map((name) => name.toLowerCase());
   const find = (wanted: readonly string[]): number =>
     wanted.flatMap((name) => [names.indexOf(name), folded.indexOf(name)]).find((index) => index >= 0) ?? -1;
-  const time = timeName === undefined ? find(TIME_NAMES) : names.indexOf(timeName);
-  return { id: find(ID_NAMES), type: find(TYPE_NAMES), time };
+  return {
+    id: find(ID_NAMES),
+    type: typeField === undefined ? find(TYPE_NAMES) : names.indexOf(typeField),
+    time: time === undefined ? find(TIME_NAMES) : names.indexOf(time),
+  };
 }
 
 /** Says that none of the names is the time's, and what to do. */

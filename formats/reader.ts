@@ -37,6 +37,8 @@ export interface ReadOptions {
   readonly time?: string;
   /** The unit of times that are numbers. */
   readonly timeUnit?: TimeUnit;
+  /** The field or column that holds the type. */
+  readonly typeField?: string;
   /** The type of a row that has none. */
   readonly type?: string;
   /** How to read a date such as 03/04/2027. */
@@ -46,6 +48,8 @@ export interface ReadOptions {
   readonly limits?: InputLimits;
   /** For JSON Lines, JSON-LD lines and CSV: the number of the first line, if the text is only a part of the input. */
   readonly firstLine?: number;
+  /** The text is one batch of many, so its first time says nothing about how times are written. */
+  readonly isBatch?: boolean;
   /** Reads a local file that the input refers to, such as a JSON-LD context, relative to the input. */
   readonly readRelative?: (reference: string) => Promise<string>;
   /** Gives an RDF document's text again. With it, a rejection also has the triples that no rule reaches. */

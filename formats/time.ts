@@ -11,12 +11,15 @@ const UNIT_NAMES: Readonly<Record<TimeUnit, string>> = {
   ns: 'nanoseconds',
 };
 const LOCAL_TIME = /^(\d{4}|\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d?)(?:,?[T ](\d\d?)(:[\d:.,]+)\s?([AP]M)?(.*))?$/i;
+const DIGITS_OF_DATE = /^(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d{6})?$/;
+/** The years 2000 to 2050, as a spreadsheet numbers their days. */
+const DAY_COUNTS = { from: 36_526, to: 54_789 };
 
 /** Turns the times of one input into epoch milliseconds. */
 export class TimeReader {
   private first: number | undefined;
 
-  constructor(private readonly options: Pick<ReadOptions, 'file' | 'timeUnit' | 'dateOrder'>) {}
+  constructor(private readonly options: Pick<ReadOptions, 'file' | 'timeUnit' | 'dateOrder' | 'isBatch'>) {}
 
   /** Throws if the input's first time shows that its numbers are not milliseconds. */
   read(value: unknown, line: number): number | Fault {
@@ -40,6 +43,7 @@ export class TimeReader {
 
   private ofNumber(number: Numeric, line: number): number | Fault {
     const { timeUnit, file } = this.options;
+    if (timeUnit === undefined && this.first === undefined) this.refuseDate(Number(number), line);
     const likely = timeUnit === undefined ? this.likelyUnit(Number(number)) : 'ms';
     if (likely !== 'ms') {
       const message = `the time ${number} looks like epoch ${UNIT_NAMES[likely]}, not milliseconds`;
@@ -49,6 +53,17 @@ export class TimeReader {
     }
     const ms = inMilliseconds(number, timeUnit ?? 'ms');
     return Math.abs(ms) <= MAX_MS ? ms : new Fault('bad-time', `the time ${number} lies beyond all dates`);
+  }
+
+  private refuseDate(number: number, line: number): void {
+    const { file, isBatch } = this.options;
+    // Milliseconds that count from zero pass through the smaller of these ranges.
+    const isDate = DIGITS_OF_DATE.test(String(number)) && !(isBatch && number < 1e8);
+    const isDayCount = !isBatch && !Number.isInteger(number) && number > DAY_COUNTS.from && number < DAY_COUNTS.to;
+    if (!isDate && !isDayCount) return;
+    const likely = isDate ? 'a date without separators' : "a spreadsheet's count of days";
+    const remedy = 'Write it like 2027-04-03T13:30:00Z, or say --time-unit ms';
+    throw new InputError(`the time ${number} looks like ${likely}, not milliseconds. ${remedy}`, file, line);
   }
 
   private likelyUnit(number: number): TimeUnit {

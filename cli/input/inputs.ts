@@ -41,7 +41,7 @@ export class Inputs {
 
   constructor(
     operands: readonly string[],
-    private readonly values: InputValues & { readonly rejects?: string },
+    readonly values: InputValues & { readonly rejects?: string },
     private readonly rules: RulesInUse,
   ) {
     if (operands.indexOf('-') !== operands.lastIndexOf('-')) throw new UsageError('standard input is named twice');

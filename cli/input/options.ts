@@ -12,6 +12,7 @@ export const READING_OPTIONS = {
   'time-unit': choice('UNIT', 'The unit of times that are numbers (default ms)', TIME_UNITS),
   'date-order': choice('ORDER', 'How to read a date such as 03/04/2027', ['dmy', 'mdy']),
   decimal: choice('MARK', 'The decimal mark in CSV cells', ['point', 'comma']),
+  'type-field': text('FIELD', 'The field or column that holds the type'),
   type: text('TYPE', "The type of rows that have none (default: the file's base name)"),
   'max-event-size': integer(`Limit on the characters in one event (default ${DEFAULT_INPUT_LIMITS.eventSize})`),
   'max-event-nesting': integer(`Limit on the nesting in one event (default ${DEFAULT_INPUT_LIMITS.eventNesting})`),
@@ -35,6 +36,7 @@ export function readOptionsOf(
     timeUnit: values['time-unit'],
     dateOrder: values['date-order'],
     decimal: values.decimal,
+    typeField: values['type-field'],
     type: values.type,
     limits: {
       eventSize: values['max-event-size'] ?? DEFAULT_INPUT_LIMITS.eventSize,

@@ -1,12 +1,12 @@
 // What `cepra run` says at its end: the counts, and whatever explains a result that the user did not expect.
-import { absentNames } from '../../formats/absent.js';
-import { isRdfFormat } from '../../formats/rdf/syntaxes.js';
 import { Lines } from '../../grammar/lines.js';
 import type { Report, RuleReport } from '../../index.js';
 import type { Inputs } from '../input/inputs.js';
 import type { LoadedProgram } from '../program.js';
 import { counted, harmless, painter, STDERR } from '../terminal.js';
+import { absenceNotes, hasTriples } from './absences.js';
 import type { RejectionTally } from './rejections.js';
+import { ROWS_SHOWN, shortened } from './rows.js';
 
 export interface Outcome {
   /** `closed`: the reader of the output has gone. */
@@ -24,7 +24,6 @@ const ENDINGS = {
   interrupted: 'Interrupted after ',
   failed: 'Stopped after ',
 };
-const ROWS_SHOWN = 20;
 const NO_EVENTS = "No node's time was found, so there are no events. --time names the property that holds it.";
 
 export function summaryOf(loaded: LoadedProgram, inputs: Inputs, outcome: Outcome, quiet: boolean): string[] {
@@ -35,7 +34,7 @@ export function summaryOf(loaded: LoadedProgram, inputs: Inputs, outcome: Outcom
   const isWhole = ending === 'done' || ending === 'interrupted';
   const explains = isWhole && report.events > 0;
   const isEventless = isWhole && events === 0 && rejections.total === 0 && hasTriples(inputs);
-  const absent = explains || isEventless ? absentNotes(loaded, inputs) : [];
+  const absent = explains || isEventless ? absenceNotes(loaded, inputs) : [];
   const troubles = [...(isEventless ? [NO_EVENTS] : []), ...absent, ...troublesOf(outcome)].map((line) =>
     paint('yellow', harmless(line)),
   );
@@ -45,11 +44,6 @@ export function summaryOf(loaded: LoadedProgram, inputs: Inputs, outcome: Outcom
     ? [...ruleRows(loaded, report.rules), ...waitingNotes(report), ...nearMissNotes(report), ...unservedNotes(loaded)]
     : [];
   return [paint('bold', head), ...details.map(harmless), ...troubles];
-}
-
-/** Unlike rows, triples can be read without an event or a rejection coming of them. */
-function hasTriples({ files, vocabulary }: Inputs): boolean {
-  return files.every(({ format }) => isRdfFormat(format.name)) && vocabulary.properties.size > 0;
 }
 
 function troublesOf({ rejections, failedCalls }: Outcome): string[] {
@@ -94,14 +88,6 @@ function sideCounts({ droppedByOnce, withoutPartition, withoutGroup, waiting }: 
   return counts.filter(([count]) => count > 0).map(([count, one, many = one]) => counted(count, one, many));
 }
 
-function absentNotes({ program, rules }: LoadedProgram, inputs: Inputs): string[] {
-  return shortened(absentNames(program, inputs.vocabulary, rules.knowledge), ({ kind, name, closest }) => {
-    const near = closest();
-    const remark = near?.toLowerCase() === name.text.toLowerCase() ? ', and letter case counts' : '';
-    return `The input had no ${kind} ${name.text}${near ? `; the closest is ${near}${remark}` : ''}.`;
-  });
-}
-
 function waitingNotes({ rules }: Report): string[] {
   const isWaiting = rules.some(({ waiting }) => waiting > 0);
   return isWaiting ? ['The clock stopped at the last event; --drain runs it on until nothing is waiting.'] : [];
@@ -119,11 +105,4 @@ function unservedNotes({ program, startOptions: { services = {} } }: LoadedProgr
   const calls = program.plan.rules.flatMap(({ actions }) => actions).filter(({ kind }) => kind === 'call');
   const unserved = new Set(calls.map(({ target }) => target.text).filter((name) => !Object.hasOwn(services, name)));
   return unserved.size > 0 ? [`No plugin has a service for ${[...unserved].join(', ')}.`] : [];
-}
-
-function shortened<Item>(items: readonly Item[], rowOf: (item: Item) => string): string[] {
-  const rows = items.slice(0, ROWS_SHOWN).map(rowOf);
-  return items.length > rows.length
-    ? [...rows, `  … and ${counted(items.length - rows.length, 'more', 'more')}`]
-    : rows;
 }

@@ -1,3 +1,4 @@
+import { quotation } from '../../grammar/quotation.js';
 import type { PartNode, RuleNode } from '../../grammar/syntax.js';
 import { howToRaise } from '../../values/limits.js';
 import type { Expr, RulePlan } from '../plan.js';
@@ -58,7 +59,7 @@ function planOf(node: RuleNode, context: RuleContext): RulePlan {
     (path, i): Expr => ({ op: 'read', event: SELF, path, span: node.partition[i].span }),
   );
   const once = node.once && analyseOnce(node.once, [...partitionKey, ...groups], shape, expressions);
-  const parts = node.parts.map(({ span }) => ({ text: context.names.textAt(span), span }));
+  const parts = node.parts.map(({ span }) => ({ text: quotation(context.names.textAt(span)), span }));
   const base = {
     name: nameOf(node),
     span: node.span,

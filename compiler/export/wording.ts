@@ -1,9 +1,6 @@
 // Pieces of a rule in words, for drawings and explanations alike.
-import { lex } from '../../grammar/lexer.js';
 import { printDuration } from '../../grammar/print.js';
-import type { Span } from '../../grammar/syntax.js';
-import { spanOf } from '../../grammar/tokens.js';
-import { counted, onOneLine } from '../../values/display.js';
+import { counted } from '../../values/display.js';
 import { termText } from '../analysis/sharding-keys.js';
 import type {
   Action,
@@ -27,17 +24,6 @@ export function listed(items: readonly string[], conjunction = 'and', total = it
   const shown =
     total > MOST_LISTED ? [...items.slice(0, MOST_LISTED - 2), counted(total - MOST_LISTED + 2, 'other')] : items;
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} ${conjunction} ${shown.at(-1)}` : shown.join();
-}
-
-/** A piece of a rule's text on one line, where a comment would swallow what follows it. */
-export function quotation(text: string): string {
-  if (!text.includes('\n')) return text;
-  const without = (rest: string, { start, end }: Span): string => rest.slice(0, start) + rest.slice(end);
-  return onOneLine(
-    lex(text)
-      .comments.map((comment) => spanOf(comment))
-      .reduceRight(without, text),
-  );
 }
 
 export function slotsText(plan: RulePlan, slots: readonly number[], conjunction = 'and'): string {

@@ -10,7 +10,7 @@ export interface TextFile {
   readonly text: string;
 }
 
-export type Reading = Pick<ReadOptions, 'time' | 'timeUnit' | 'type' | 'dateOrder' | 'decimal'>;
+export type Reading = Pick<ReadOptions, 'time' | 'timeUnit' | 'typeField' | 'type' | 'dateOrder' | 'decimal'>;
 
 export interface Project {
   readonly rules: string;
@@ -66,9 +66,10 @@ function fileOf(data: unknown, defaultName: string): TextFile {
 }
 
 function readingOf(data: unknown): Reading {
-  const { time, type, timeUnit, dateOrder, decimal } = fieldsOf(data);
+  const { time, typeField, type, timeUnit, dateOrder, decimal } = fieldsOf(data);
   return {
     time: textOf(time),
+    typeField: textOf(typeField),
     type: textOf(type),
     timeUnit: oneOf(timeUnit, READING_CHOICES.timeUnit),
     dateOrder: oneOf(dateOrder, READING_CHOICES.dateOrder),

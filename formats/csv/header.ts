@@ -1,8 +1,9 @@
-import { type Roles, rolesOf } from '../fields.js';
+import { type ChosenNames, type Roles, rolesOf } from '../fields.js';
 import { detached } from '../text.js';
 import { RowParser } from './row.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
+const DATE_OR_CLOCK = /^\d+(?::\d\d|([./-])\d+\1\d+)/;
 
 export interface Header {
   readonly text: string;
@@ -13,19 +14,20 @@ export interface Header {
 }
 
 /** Reads a line as a header, with the delimiter that gives it a time column or else the most columns. */
-export function headerOf(line: string, timeName: string | undefined): Header {
+export function headerOf(line: string, chosen: ChosenNames): Header {
   const readings = DELIMITERS.map((delimiter): Header => {
     const parser = new RowParser(delimiter);
     const cells = parser.parse(line);
     const all = typeof cells === 'string' ? [] : cells.map((cell) => detached(cell.trim()));
     const names = all.slice(0, all.findLastIndex((name) => name !== '') + 1);
-    return { text: detached(line), parser, names, roles: rolesOf(names, timeName) };
+    return { text: detached(line), parser, names, roles: rolesOf(names, chosen) };
   });
   return readings.reduce(betterHeader);
 }
 
-export function hasTime(header: Header): boolean {
-  return header.roles.time >= 0;
+/** A title such as `Time,10:30` says when the table was made. */
+export function hasTime({ names, roles }: Header): boolean {
+  return roles.time >= 0 && !(roles.time === 0 && names.length === 2 && DATE_OR_CLOCK.test(names[1]));
 }
 
 export function betterHeader(first: Header, second: Header): Header {

@@ -77,7 +77,7 @@ class CsvReader implements Reader, LineSink {
 
   private seekHeader(text: string, line: number): void {
     if (BLANK_ROW.test(text)) return;
-    const header = headerOf(text, this.options.time);
+    const header = headerOf(text, this.options);
     if (hasTime(header)) this.events = new CsvEvents(header, this.fields, this.options);
     else if (this.titles.push({ header, line }) > MAX_TITLE_LINES) throw this.noHeader();
   }

@@ -34,7 +34,7 @@ export class JsonEvents {
     private readonly sink: EventSink,
   ) {
     this.fields = new Fields(options);
-    this.layouts = new Layouts(options.time, (key) => this.fields.noteProperty(key));
+    this.layouts = new Layouts(options, (key) => this.fields.noteProperty(key));
     this.maxNesting = (options.limits ?? DEFAULT_INPUT_LIMITS).eventNesting;
     for (const path of options.needs.paths) this.soleFields[path.id] = soleFieldOf(path, options.knowledge ?? null);
   }

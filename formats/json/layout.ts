@@ -1,4 +1,4 @@
-import { rolesOf } from '../fields.js';
+import { type ChosenNames, rolesOf } from '../fields.js';
 
 /** The keys of an object, in their order, and those among them that describe the event. */
 export interface Layout {
@@ -15,7 +15,7 @@ export class Layouts {
   private readonly recent: Layout[] = [];
 
   constructor(
-    private readonly timeKey: string | undefined,
+    private readonly chosen: ChosenNames,
     private readonly onKey: (key: string) => void,
   ) {}
 
@@ -23,7 +23,7 @@ export class Layouts {
     const keys = Object.keys(object);
     for (const layout of this.recent) if (areEqual(layout.keys, keys)) return layout;
     for (const key of keys) this.onKey(key);
-    const { id, type, time } = rolesOf(keys, this.timeKey);
+    const { id, type, time } = rolesOf(keys, this.chosen);
     const layout = { keys, id: keys[id], type: keys[type], time: keys[time] };
     if (this.recent.unshift(layout) > REMEMBERED) this.recent.pop();
     return layout;

@@ -34,6 +34,7 @@ export async function readBatch(batch: Batch, { setup, program, knowledge }: Rul
     file: `batch${batch.number}`,
     blankScope: `batch${batch.number}`,
     stream: false,
+    isBatch: true,
     needs: program.needs,
     prefixes: program.plan.prefixes,
     knowledge,

@@ -56,6 +56,9 @@ describe('inputs', () => {
     ['UTF-16', 'in.csv', Buffer.from('time,x\n1,a\n', 'utf16le'), 'UTF-16'],
     ['a cut gzip file', 'in.csv', gzipSync('time\n1\n').subarray(0, 15), 'in.csv: cannot be read'],
     ['epoch seconds', 'in.csv', 'time\n1700000000\n', '--time-unit s'],
+    ['a date as digits', 'in.csv', 'time\n20270403\n', 'in.csv:2: the time 20270403 looks like a date'],
+    ['a date and time as digits', 'in.csv', 'time\n20270403133000\n', 'looks like a date without separators'],
+    ['a count of days', 'in.csv', 'time\n46480.5625\n', "looks like a spreadsheet's count of days"],
   ])('%s stops the run with a message', (_, name, content, message) => {
     const { status, stdout, stderr } = scratch({ r: EACH, 'in.csv': content }).cepra(`run r ${name}`);
     expect([status, stdout]).toEqual([1, '']);
@@ -84,9 +87,42 @@ describe('inputs', () => {
       stderr: expect.stringContaining('300,000 events'),
     });
   });
+
+  test('a stream whose time stands still stops before it fills the memory', () => {
+    const { cepra } = scratch({ r: EACH, 'in.csv': `time,x\n${'1,some text\n'.repeat(600_000)}` });
+    expect(cepra('run r in.csv --stream', '', ['--max-old-space-size=48'])).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('events wait to be put in order. Shorten the delay'),
+    });
+  });
+
+  test.each([
+    ['in.csv', 'Time,Event,type\n1,A,x\n2,B,x\n'],
+    ['in.jsonl', '{"time":1,"Event":"A"}\n{"time":2,"Event":"B"}\n'],
+  ])('--type-field names what holds the type in %s', (name, text) => {
+    const { cepra } = scratch({ r: PAIR, [name]: text });
+    expect(cepra(`run r ${name} --type-field Event`).stdout).toContain('"rule":"Pair"');
+    expect(cepra(`run r ${name} --type-field Evnt`).stderr).toContain('no property Evnt, which --type-field names');
+  });
 });
 
 describe('the summary', () => {
+  test('quotes a condition without its comments', () => {
+    const { cepra } = scratch({ r: 'CONDITION A AS a AND (a.x > # note\n 99) ACTION', 'in.csv': 'time,type,x\n1,A,1' });
+    expect(cepra('run r in.csv').stderr).toContain('(a.x > 99)');
+  });
+
+  test('tells of a --time that RDF does not have', () => {
+    const { cepra } = scratch({ r: EACH, 'in.ttl': '<urn:e> <http://e/time> 1; <http://e/sent> 2 .' });
+    expect(cepra('run r in.ttl --time snet').stderr).toContain('no property snet, which --time names');
+    expect(cepra('run r in.ttl --time sent').stderr).not.toContain('--time');
+  });
+
+  test('lists the types of an input that has none like the wanted one', () => {
+    const run = scratch({ r: PAIR, 'doors.csv': 'time,Event\n1,A\n' }).cepra('run r doors.csv');
+    expect(run.stderr).toContain('Its types were doors; --type-field names the column or field that holds them.');
+  });
+
   test('names what is waiting, which --drain fires', () => {
     const { cepra } = scratch({ r: WAIT, 'in.jsonl': timed(0) });
     expect(cepra('run r in.jsonl')).toMatchObject({

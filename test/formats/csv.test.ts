@@ -104,6 +104,7 @@ test.each([
   ['a title', 'Export, all cars,,\nsep=;\n\nid;time;x\na;1;u v\nb;2;5\n'],
   ['spaces', 'id, time , "x"\na, 1, "u v" \nb , 2, 5\n'],
   ['a separator at the end', 'id,time,x,\na,1,u v,\nb,2,5\n'],
+  ['a title with a time', 'Export\nTime,2027-01-05 10:00\nTimestamp;5.1.2027\n\nid,time,x\na,1,u v\nb,2,5\n'],
   ['a repeated header', 'id,time,x\na,1,u v\nid,time,x\nb,2,5\n'],
 ])('a table with %s reads like a clean one', async (_, text) => {
   for (const size of [1, 1000]) {

@@ -3,7 +3,7 @@ import { guardOf } from '../../compiler/analysis/guards.js';
 import { type CommonKey, commonKey, equalityOf } from '../../compiler/analysis/keys.js';
 import { termText } from '../../compiler/analysis/sharding-keys.js';
 import { requiredSlots } from '../../compiler/analysis/walk.js';
-import { leafName, listed, patternText, quotation, slotsText } from '../../compiler/export/wording.js';
+import { leafName, listed, patternText, slotsText } from '../../compiler/export/wording.js';
 import type { Check, Gap, PatternPlan, RulePlan } from '../../compiler/plan.js';
 
 export interface Condition {
@@ -51,7 +51,7 @@ export function conditionsOf(rule: RulePlan, isIndexed: boolean): Condition[] {
   return rule.parts.map(({ text }, part) => {
     const found = placements[part].length > 0 ? placements[part] : [NAMING];
     return {
-      text: quotation(text),
+      text,
       appliesTo: found[0].appliesTo,
       effect: [...new Set(found.map(({ effect }) => effect))].join('; '),
     };

@@ -11,7 +11,6 @@ import {
   listed,
   onceText,
   patternText,
-  quotation,
   sizeText,
   slotsText,
   typesText,
@@ -26,6 +25,7 @@ import type {
   SilencePlan,
   Window,
 } from '../../compiler/plan.js';
+import { quotation } from '../../grammar/quotation.js';
 import type { Span } from '../../grammar/syntax.js';
 
 const MODE_SENTENCES: Readonly<Record<Mode, string>> = {

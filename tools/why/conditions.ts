@@ -1,6 +1,6 @@
 import { js, listed } from '../../compiler/emit/code.js';
-import { quotation } from '../../compiler/export/wording.js';
 import type { Check, Expr, RulePlan } from '../../compiler/plan.js';
+import { quotation } from '../../grammar/quotation.js';
 import type { Span } from '../../grammar/syntax.js';
 import { type Entry, idText } from '../../runtime/engine/entry.js';
 import type { RuleCode, Scope } from '../../runtime/engine/runner.js';
@@ -45,7 +45,7 @@ export class Conditions {
     const values = this.reader(terms)(scope);
     const readings = terms.map((term, at) => ({ text: this.textAt(term.span), value: jsonOf(values[at]) }));
     return {
-      text: quotation(text),
+      text,
       span,
       holds: this.holds(check, scope),
       values: [...new Map(readings.map((reading) => [reading.text, reading])).values()],

@@ -91,7 +91,7 @@ export class Parser {
 
   private async parseRecords(format: string, records: string, firstLine: number, slicer: Slicer): Promise<void> {
     const createReader = await (formatNamed(format) as InputFormat).load();
-    const options = { ...this.optionsFor(CONNECTOR, true, `input${firstLine}`), firstLine };
+    const options = { ...this.optionsFor(CONNECTOR, true, `input${firstLine}`), firstLine, isBatch: true };
     const reader = createReader(options, this.eventSink(slicer));
     await reader.write(records);
     await reader.end();

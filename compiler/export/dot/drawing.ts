@@ -1,7 +1,7 @@
 // A rule's structure as boxes and arrows, before any layout. Text is the user's own, unescaped.
 import type { Check, RulePlan } from '../../plan.js';
 import { checkLines } from '../../strategies/net/labels.js';
-import { actionText, onceText, quotation } from '../wording.js';
+import { actionText, onceText } from '../wording.js';
 
 export type NodeKind =
   | 'leaf'
@@ -58,7 +58,7 @@ export function edge(
 }
 
 export function conditionLines(plan: RulePlan, checks: readonly Check[], lead = 'if'): string[] {
-  return checkLines(plan, checks).map((text) => `${lead} ${quotation(text)}`);
+  return checkLines(plan, checks).map((text) => `${lead} ${text}`);
 }
 
 /** Leads the sources through the stages, `ONCE` and the actions. */

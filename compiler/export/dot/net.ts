@@ -3,7 +3,6 @@
 import { commonKey } from '../../analysis/keys.js';
 import type { PatternPlan } from '../../plan.js';
 import { type Arc, netOf, type Place, type Transition } from '../../strategies/net.js';
-import { quotation } from '../wording.js';
 import { addEnding, type DrawingEdge, type DrawingNode, edge, type Graph } from './drawing.js';
 
 /** More reset arcs than this would cross the whole picture, so the selection tells of them in words. */
@@ -38,7 +37,7 @@ function placeNode(place: Place): DrawingNode {
 
 function transitionNode(plan: PatternPlan, transition: Transition, notes: readonly string[]): DrawingNode {
   const { id, label, guard } = transition;
-  const lines = [...guard.lines.map(quotation), ...notes];
+  const lines = [...guard.lines, ...notes];
   if (transition.kind !== 'source')
     return { id, kind: 'transition', title: label === '->' ? 'sequence →' : label, lines };
   const { gap } = plan.leaves[transition.leaf];

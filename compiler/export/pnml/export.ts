@@ -3,7 +3,6 @@
 import { commonKey } from '../../analysis/keys.js';
 import type { PatternPlan } from '../../plan.js';
 import { type Arc, netOf, type Place, type Transition } from '../../strategies/net.js';
-import { quotation } from '../wording.js';
 import { element, serialised, type XmlElement } from '../xml.js';
 
 const GRAMMAR = 'http://www.pnml.org/version-2009/grammar';
@@ -56,7 +55,7 @@ function placeElement(place: Place, idOf: IdOf): XmlElement {
 function transitionElement({ id, label: name, kind, guard }: Transition, idOf: IdOf): XmlElement {
   return element('transition', { id: idOf(id) }, [
     label('name', name),
-    toolSpecific([element('kind', {}, kind), ...guard.lines.map((line) => element('guard', {}, quotation(line)))]),
+    toolSpecific([element('kind', {}, kind), ...guard.lines.map((line) => element('guard', {}, line))]),
   ]);
 }
 

@@ -8,9 +8,9 @@ export function Options({ playground }: { playground: Playground }): JSX.Element
   const { reading, drain } = playground.project.value;
   const set = (key: keyof Reading, value: string): void =>
     playground.edit({ reading: { ...reading, [key]: value || undefined } });
-  const text = (key: 'time' | 'type', hint: string): JSX.Element => (
+  const text = (key: 'time' | 'typeField' | 'type', label: string, hint: string): JSX.Element => (
     <label class="field">
-      <span>--{key}</span>
+      <span>{label}</span>
       <input
         type="text"
         value={reading[key] ?? ''}
@@ -30,8 +30,9 @@ export function Options({ playground }: { playground: Playground }): JSX.Element
   );
   return (
     <div class="options">
-      {text('time', 'the field that holds the time')}
-      {text('type', 'the type of rows that have none')}
+      {text('time', '--time', 'the field that holds the time')}
+      {text('typeField', '--type-field', 'the field that holds the type')}
+      {text('type', '--type', 'the type of rows that have none')}
       {choice('timeUnit', '--time-unit')}
       {choice('dateOrder', '--date-order')}
       {choice('decimal', '--decimal')}
