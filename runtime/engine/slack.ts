@@ -1,5 +1,5 @@
 /** All rules together may keep this much that is of no use, so as to sweep less often. */
-const TOTAL = 8192;
+const TOTAL = 6144;
 const LEAST = 64;
 
 /** Divides the slack among the rules by how fast each grows, so that idle rules take none from busy ones. */

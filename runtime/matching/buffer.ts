@@ -2,6 +2,7 @@ import type { Key } from '../../values/key.js';
 import type { Value } from '../../values/value.js';
 import type { Entry } from '../engine/entry.js';
 import { Lane, MeasuredLane } from './lane.js';
+import { sweptKeys } from './sweep.js';
 
 export type IsExpired = (entry: Entry) => boolean;
 
@@ -11,7 +12,7 @@ export function isUnconsumed(entry: Entry): boolean {
 
 /** Events by key. Nothing is dropped as they arrive: `sweep` does that for all keys at once. */
 export class EventBuffer {
-  readonly lanes = new Map<Key | null, Lane>();
+  lanes = new Map<Key | null, Lane>();
   /** The events that it holds, those that are gone but not yet freed included. */
   size = 0;
   private arrivals = 0;
@@ -74,16 +75,14 @@ export class EventBuffer {
 
   /** Drops expired events, those that `keep` refuses, and keys with none left. */
   sweep(isExpired: IsExpired, keep: ((entry: Entry) => boolean) | null): void {
-    // While the same keys keep coming back, their empty lanes cost less than making them anew.
-    const keepsEmpty = 2 * this.lanes.size <= this.arrivals;
-    this.arrivals = 0;
     this.size = 0;
-    this.lanes.forEach((lane, key) => {
+    this.lanes = sweptKeys(this.lanes, this.arrivals, (lane) => {
       lane.dropWhile(isExpired);
-      if (lane.size === 0 && !keepsEmpty) this.lanes.delete(key);
-      else lane.retain(keep);
+      lane.retain(keep);
       this.size += lane.size;
+      return lane.size > 0;
     });
+    this.arrivals = 0;
   }
 
   keepOnly(keep: (entry: Entry, lane: Lane) => boolean): void {

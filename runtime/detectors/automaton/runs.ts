@@ -2,12 +2,13 @@
 import type { Key } from '../../../values/key.js';
 import type { Entry } from '../../engine/entry.js';
 import type { DetectorContext } from '../../matching/detector.js';
+import { sweptKeys } from '../../matching/sweep.js';
 import type { Track } from './chart.js';
 import { NodeList, type RunGraph, RunNode } from './graph.js';
 import type { Guard } from './readers.js';
 
 export class Runs {
-  readonly graphs = new Map<Key, RunGraph>();
+  graphs = new Map<Key, RunGraph>();
   /** Where the newest event is that has taken a transition. */
   lastTaken = -1;
   /** Stands for the graph of any key without runs. */
@@ -83,12 +84,8 @@ export class Runs {
 
   /** `prune` gives the number of nodes that it has left in a graph. */
   sweep(prune: (graph: RunGraph) => number): void {
-    // While the same keys keep coming back, their empty graphs cost less than making them anew.
-    const keepsEmpty = 2 * this.graphs.size <= this.nodesSinceSweep;
+    this.graphs = sweptKeys(this.graphs, this.nodesSinceSweep, (graph) => prune(graph) > 0);
     this.nodesSinceSweep = 0;
-    this.graphs.forEach((graph, key) => {
-      if (prune(graph) === 0 && !keepsEmpty) this.graphs.delete(key);
-    });
   }
 
   private place(graph: RunGraph, track: Track, entry: Entry, oldest: number, newest: number, start: number): void {

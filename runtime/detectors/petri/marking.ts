@@ -1,6 +1,7 @@
 // The tokens that lie in a place.
 import type { Key } from '../../../values/key.js';
 import type { IsExpired } from '../../matching/buffer.js';
+import { sweptKeys } from '../../matching/sweep.js';
 import type { Token } from './token.js';
 
 /** One key's tokens, in the order of their last events. Those before `head` are removed. */
@@ -50,7 +51,7 @@ export class Bag {
 }
 
 export class Marking {
-  private readonly bags = new Map<Key | null, Bag>();
+  private bags = new Map<Key | null, Bag>();
   private arrivals = 0;
 
   /** `isReset`: a reset arc leads here. It takes effect when a scan or a sweep next comes across a token. */
@@ -82,14 +83,12 @@ export class Marking {
 
   sweep(isExpired: IsExpired): void {
     const isGone = (token: Token): boolean => isExpired(token.first) || this.hasReset(token);
-    // Where keys recur, an empty bag will soon be filled again.
-    const keepsEmpty = 2 * this.bags.size <= this.arrivals;
-    this.arrivals = 0;
-    this.bags.forEach((bag, key) => {
+    this.bags = sweptKeys(this.bags, this.arrivals, (bag) => {
       if (this.keepsNewestOnly) bag.head = Math.max(bag.head, bag.tokens.length - 1);
       bag.compact(isGone);
-      if (bag.tokens.length === 0 && !keepsEmpty) this.bags.delete(key);
+      return bag.tokens.length > 0;
     });
+    this.arrivals = 0;
   }
 
   get size(): number {
