@@ -2,7 +2,6 @@
 import { readSync } from 'node:fs';
 import { decoderFor } from '../text.js';
 
-export const BLOCK_BYTES = 2 ** 21;
 const PIECE_BYTES = 2 ** 16;
 const NEWLINE = 0x0a;
 
@@ -18,12 +17,18 @@ const STATEMENT_ENDS = {
 
 export type BlockFormat = keyof typeof STATEMENT_ENDS;
 
+/** n3 is recompiled if the optimiser has not seen a block end, so its blocks are short. Others save by being long. */
+export function blockBytesOf(format: BlockFormat): number {
+  return format === 'turtle' || format === 'trig' ? 2 ** 19 : 2 ** 21;
+}
+
 export interface BlockFile {
   readonly file: string;
   readonly path: string;
   readonly format: BlockFormat;
   readonly descriptor: number;
   readonly size: number;
+  readonly blockBytes: number;
 }
 
 export class Cuts {
@@ -53,8 +58,8 @@ export class Cuts {
 
   /** Null if no statement ends near it. Its text then belongs to the block before. */
   private startOf(index: number): number | null {
-    const { size, format } = this.source;
-    const from = index * BLOCK_BYTES;
+    const { size, format, blockBytes } = this.source;
+    const from = index * blockBytes;
     if (from === 0 || from >= size) return Math.min(from, size);
     const match = STATEMENT_ENDS[format].exec(this.read(from, size).toString('latin1'));
     return match === null ? null : from + match.index + match[0].length;

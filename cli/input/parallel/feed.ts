@@ -3,7 +3,7 @@ import type { Vocabulary } from '../../../formats/reader.js';
 import { attempt } from '../../errors.js';
 import type { Feed } from '../feed.js';
 import { isGzip } from '../text.js';
-import { BLOCK_BYTES, type BlockFile, Cuts } from './cuts.js';
+import { type BlockFile, blockBytesOf, Cuts } from './cuts.js';
 import type { Block, Job, Task } from './job.js';
 import { blocksOf } from './pool.js';
 
@@ -23,7 +23,7 @@ export class ParallelFeed implements Feed {
   private active: Omit<Feed, 'steps'>;
 
   constructor(
-    private readonly source: Omit<BlockFile, 'descriptor'>,
+    private readonly source: Omit<BlockFile, 'descriptor' | 'blockBytes'>,
     private readonly merger: Merger,
     /** Takes over if the file turns out not to fall into blocks. */
     private readonly sequential: Feed,
@@ -60,10 +60,12 @@ export class ParallelFeed implements Feed {
   }
 
   private createJob(descriptor: number): Job {
+    const blockBytes = blockBytesOf(this.source.format);
     return {
       ...this.source,
       descriptor,
-      blocks: Math.ceil(this.source.size / BLOCK_BYTES),
+      blockBytes,
+      blocks: Math.ceil(this.source.size / blockBytes),
       claimed: new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)),
       task: this.merger.task,
     };
@@ -73,7 +75,7 @@ export class ParallelFeed implements Feed {
     for await (const block of blocksOf(job)) {
       if (block === null) return false;
       this.merger.merge(block, job);
-      const bytes = Math.min(BLOCK_BYTES, job.size - this.bytesMerged);
+      const bytes = Math.min(job.blockBytes, job.size - this.bytesMerged);
       this.bytesMerged += bytes;
       yield bytes;
     }

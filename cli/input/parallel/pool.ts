@@ -5,8 +5,8 @@ import { type Block, type Job, type Reading, readingsOf } from './job.js';
 
 /** With more, the main thread cannot merge the blocks as fast as they come. */
 const MAX_WORKERS = 6;
-/** A worker repays its start only with this many blocks. */
-const BLOCKS_PER_WORKER = 3;
+/** A worker repays its start only with this much to read. */
+const BYTES_PER_WORKER = 6 * 2 ** 20;
 
 /** The job's blocks in order. While the main thread waits for one, it reads others itself. */
 export async function* blocksOf(job: Job): AsyncGenerator<Block | null> {
@@ -23,7 +23,7 @@ export async function* blocksOf(job: Job): AsyncGenerator<Block | null> {
         failure = error;
         wake();
       });
-  const length = Math.min(availableParallelism() - 1, MAX_WORKERS, Math.floor(job.blocks / BLOCKS_PER_WORKER));
+  const length = Math.min(availableParallelism() - 1, MAX_WORKERS, Math.floor(job.size / BYTES_PER_WORKER));
   const workers = Array.from({ length }, startWorker);
   try {
     const own = await readingsOf(job);

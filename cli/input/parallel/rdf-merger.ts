@@ -5,8 +5,8 @@ import type { Merger } from './feed.js';
 import type { Job } from './job.js';
 import type { RdfBlock, RdfTask } from './rdf-blocks.js';
 
-/** Memory is set aside for at most this many blocks like the first. */
-const MAX_FORESEEN_BLOCKS = 512;
+/** Memory is set aside for at most this much text like the first block. */
+const MAX_FORESEEN_BYTES = 2 ** 30;
 
 /** Merges blocks into the graph of a reader, which then finds the events as if it had read the file. */
 export class RdfMerger implements Merger<RdfBlock> {
@@ -33,7 +33,7 @@ export class RdfMerger implements Merger<RdfBlock> {
     graph.absorb(block.graph, lines, (id) =>
       id < anonymous.length && anonymous[id] > 0 ? blanks.numbered(blanks.count + anonymous[id]) : null,
     );
-    if (this.isFirst) graph.reserve(Math.min(job.blocks + 1, MAX_FORESEEN_BLOCKS));
+    if (this.isFirst) graph.reserve(Math.min(job.blocks + 1, MAX_FORESEEN_BYTES / job.blockBytes));
     this.isFirst = false;
     for (const property of block.newProperties) options.onProperty?.(property);
     for (const rejection of block.rejections) this.sink.reject({ ...rejection, line: lines + rejection.line });
