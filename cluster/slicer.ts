@@ -26,14 +26,17 @@ export interface SliceSizes {
   readonly share: number;
 }
 
-const DEFAULT_SIZES: SliceSizes = { run: 2 ** 20, slice: 2 ** 15, share: 1 };
+/** Flink's cost is mostly for each batch, not for each event in it. */
+const DOCUMENT_SIZES: SliceSizes = { run: 2 ** 20, slice: 2 ** 17, share: 1 };
+/** A stream's events carry their text. */
+const STREAM_SIZES: Pick<SliceSizes, 'slice'> = { slice: 2 ** 15 };
 
 /** The input whose events may wait in one subtask's memory for their turn. */
 const HELD_BYTES = 2 ** 28;
 
 /** At worst all runs overlap in time, and the shards hold a slice of each. So a larger input is cut finer. */
 export function sizesFor(inputBytes: number, parallelism: number): SliceSizes {
-  return { ...DEFAULT_SIZES, share: Math.min(1, (HELD_BYTES * parallelism) / inputBytes) };
+  return { ...DOCUMENT_SIZES, share: Math.min(1, (HELD_BYTES * parallelism) / inputBytes) };
 }
 
 class SliceWriter {
@@ -70,7 +73,7 @@ export class DocumentSlicer implements Slicer {
     private readonly router: Router,
     private readonly piece: number,
     private readonly sink: SliceSink,
-    private readonly sizes = DEFAULT_SIZES,
+    private readonly sizes = DOCUMENT_SIZES,
   ) {
     this.run = this.newRun();
   }
@@ -122,7 +125,7 @@ export class StreamSlicer implements Slicer {
     private readonly router: Router,
     private readonly source: StreamPiece,
     private readonly sink: SliceSink,
-    private readonly sizes = DEFAULT_SIZES,
+    private readonly sizes = STREAM_SIZES,
   ) {
     this.hasSilence = router.program.plan.rules.some(({ kind }) => kind === 'silence');
   }

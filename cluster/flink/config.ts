@@ -49,6 +49,8 @@ export function defaultConfig({ name, out, cluster }: JobSettings): FlinkConfig 
     'pipeline.object-reuse': true,
     // Batches that wait for their turn may not fit in memory.
     'state.backend.type': 'rocksdb',
+    // A batch is read once and soon, so compressing it would cost a tenth of the run for little room.
+    'state.backend.rocksdb.compression.per.level': 'NO_COMPRESSION',
     'execution.checkpointing.incremental': true,
     'execution.checkpointing.interval': '5 s',
     // A checkpoint waits for the piece that is being read, and at the end of documents for all the detecting.

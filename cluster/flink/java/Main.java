@@ -17,12 +17,17 @@ public final class Main {
       var config = new Configuration();
       for (String folder : folders) config.addAll(GlobalConfiguration.loadConfiguration(folder));
       run(config);
-      System.exit(0);
+      exit(0);
     } catch (Throwable error) {
       if (System.getenv("CEPRA_DEBUG") != null) error.printStackTrace();
       report("failed", reasonOf(error));
-      System.exit(1);
+      exit(1);
     }
+  }
+
+  /** Flink's shutdown hooks would wait five seconds to delete files in a folder that the command removes anyway. */
+  private static void exit(int status) {
+    Runtime.getRuntime().halt(status);
   }
 
   private static void run(Configuration config) throws Exception {
