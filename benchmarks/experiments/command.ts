@@ -14,10 +14,10 @@ interface Input {
 }
 
 const FILES: readonly Input[] = [
-  { input: 'nt', events: 600_000, target: 'lineRdf' },
-  { input: 'nq', events: 600_000, target: 'lineRdf' },
-  { input: 'ttl', events: 600_000, target: 'nestedRdf' },
-  { input: 'trig', events: 600_000, target: 'nestedRdf' },
+  { input: 'nt', events: 200_000, target: 'lineRdf' },
+  { input: 'nq', events: 200_000, target: 'lineRdf' },
+  { input: 'ttl', events: 200_000, target: 'nestedRdf' },
+  { input: 'trig', events: 200_000, target: 'nestedRdf' },
   { input: 'jsonl', events: 1_000_000, target: 'records' },
   { input: 'csv', events: 1_000_000, target: 'records' },
   { input: 'json', events: 200_000 },
@@ -25,6 +25,12 @@ const FILES: readonly Input[] = [
   { input: 'rdf', events: 20_000 },
   { input: 'nq.gz', events: 200_000 },
 ];
+
+/** The start-up and the optimiser's work weigh less in these. */
+const LONGER_FILES: readonly Input[] = FILES.filter(({ target }) => target?.endsWith('Rdf')).map((file) => ({
+  ...file,
+  events: 1_000_000,
+}));
 
 const STREAMS: readonly Input[] = [
   { input: 'nq', events: 200_000, target: 'lineRdf', stream: true },
@@ -38,7 +44,7 @@ function alerts(name: string, keys: number, events: number): Workload {
 
 function largeInputRow({ input, events, stream, target }: Input): Row {
   const workload = alerts('few-alerts', 2000, events);
-  const name = stream ? `stream-${input}` : `read-${input}`;
+  const name = `${stream ? 'stream' : 'read'}-${input}-${events / 1000}k`;
   const command = { kind: 'command', workload, input, stream } as const;
   if (!target) return { name, trials: { 'cepra run': command }, ratios: [] };
   return {
@@ -51,7 +57,7 @@ function largeInputRow({ input, events, stream, target }: Input): Row {
 export const inputs: Experiment = {
   name: 'inputs',
   title: 'The command on large files, against the parser alone',
-  rows: [...FILES, ...STREAMS].map(largeInputRow),
+  rows: [...FILES, ...LONGER_FILES, ...STREAMS].map(largeInputRow),
 };
 
 const small: Workload = { ...alerts('small-file', 10, 100), fixedSize: true };
