@@ -8,7 +8,7 @@ export function sweptKeys<Key, Held>(
   prune: (held: Held) => boolean,
 ): Map<Key, Held> {
   // While the same keys keep coming back, what is empty costs less to keep than to make anew.
-  if (2 * byKey.size <= arrivals) {
+  if (byKey.size <= 0.8 * arrivals) {
     byKey.forEach(prune);
     return byKey;
   }
