@@ -10,9 +10,14 @@ export function isUnconsumed(entry: Entry): boolean {
   return !entry.consumed;
 }
 
+function isLane(held: Lane | Entry): held is Lane {
+  return (held as Lane).items !== undefined;
+}
+
 /** Events by key. Nothing is dropped as they arrive: `sweep` does that for all keys at once. */
 export class EventBuffer {
-  lanes = new Map<Key | null, Lane>();
+  /** Many keys have one event that nothing ever asks for. It stands alone until then, and saves making a lane. */
+  private byKey = new Map<Key | null, Lane | Entry>();
   /** The events that it holds, those that are gone but not yet freed included. */
   size = 0;
   private arrivals = 0;
@@ -23,7 +28,8 @@ export class EventBuffer {
   ) {}
 
   get(key: Key | null): Lane | undefined {
-    return this.lanes.get(key);
+    const held = this.byKey.get(key);
+    return held === undefined || isLane(held) ? held : this.open(key, held);
   }
 
   /** An event with no key equals none, and is not kept. */
@@ -32,32 +38,30 @@ export class EventBuffer {
     if (key === null) return;
     this.size++;
     this.arrivals++;
-    let lane = this.lanes.get(key);
-    if (lane === undefined) {
-      lane = this.measure === null ? new Lane([entry]) : new MeasuredLane([entry]);
-      this.lanes.set(key, lane);
-    } else {
+    const lane = this.get(key);
+    if (lane === undefined) this.byKey.set(key, entry);
+    else {
       if (lane.skipped > lane.size) this.narrow(lane, isUnconsumed);
       lane.push(entry);
+      this.widen(lane, entry);
     }
-    if (this.measure !== null) (lane as MeasuredLane).widen(this.measure(entry));
   }
 
   /** Adds an event that may be older than the last, unless it is here already. */
   merge(entry: Entry): void {
-    const lane = this.lanes.get(this.keyOf(entry));
+    const lane = this.get(this.keyOf(entry));
     const index = lane?.before(entry.seq) ?? 0;
     if (lane === undefined || index === lane.items.length) this.add(entry);
     else if (lane.items[index].seq !== entry.seq) {
       lane.items.splice(index, 0, entry);
       this.size++;
-      if (this.measure !== null) (lane as MeasuredLane).widen(this.measure(entry));
+      this.widen(lane, entry);
     }
   }
 
   /** Puts this event in the place of its key's last. */
   replace(entry: Entry): void {
-    const lane = this.lanes.get(this.keyOf(entry));
+    const lane = this.get(this.keyOf(entry));
     if (lane === undefined || lane.size === 0) this.add(entry);
     else {
       this.arrivals++;
@@ -76,7 +80,13 @@ export class EventBuffer {
   /** Drops expired events, those that `keep` refuses, and keys with none left. */
   sweep(isExpired: IsExpired, keep: ((entry: Entry) => boolean) | null): void {
     this.size = 0;
-    this.lanes = sweptKeys(this.lanes, this.arrivals, (lane) => {
+    this.byKey = sweptKeys(this.byKey, this.arrivals, (held, stays, key) => {
+      if (!stays && !isLane(held)) {
+        const isKept = !isExpired(held) && (keep === null || keep(held));
+        this.size += Number(isKept);
+        return isKept;
+      }
+      const lane = isLane(held) ? held : this.open(key, held);
       lane.dropWhile(isExpired);
       lane.retain(keep);
       this.size += lane.size;
@@ -86,7 +96,10 @@ export class EventBuffer {
   }
 
   keepOnly(keep: (entry: Entry, lane: Lane) => boolean): void {
-    for (const lane of this.lanes.values()) this.narrow(lane, (entry) => keep(entry, lane));
+    for (const key of this.byKey.keys()) {
+      const lane = this.get(key) as Lane;
+      this.narrow(lane, (entry) => keep(entry, lane));
+    }
   }
 
   /** Drops one key's events that `keep` refuses. */
@@ -97,6 +110,26 @@ export class EventBuffer {
   }
 
   *entries(): Iterable<Entry> {
-    for (const lane of this.lanes.values()) yield* lane.entries();
+    for (const held of this.byKey.values()) yield* isLane(held) ? held.entries() : [held];
+  }
+
+  /** The keys with more than this many events. `size` is 1 or more. */
+  keysWithOver(size: number): (Key | null)[] {
+    const keys: (Key | null)[] = [];
+    this.byKey.forEach((held, key) => {
+      if (isLane(held) && held.size > size) keys.push(key);
+    });
+    return keys;
+  }
+
+  private open(key: Key | null, first: Entry): Lane {
+    const lane = this.measure === null ? new Lane([first]) : new MeasuredLane([first]);
+    this.widen(lane, first);
+    this.byKey.set(key, lane);
+    return lane;
+  }
+
+  private widen(lane: Lane, entry: Entry): void {
+    if (this.measure !== null) (lane as MeasuredLane).widen(this.measure(entry));
   }
 }

@@ -1,21 +1,21 @@
 /**
- * Prunes what each key holds, and gives the keys that stay. `prune` tells whether anything is left, and `arrivals`
- * counts what was added since the last sweep.
+ * Prunes what each key holds, and gives the keys that stay. `prune` hears whether a key stays even if empty, and
+ * tells whether anything is left. `arrivals` counts what was added since the last sweep.
  */
 export function sweptKeys<Key, Held>(
   byKey: Map<Key, Held>,
   arrivals: number,
-  prune: (held: Held) => boolean,
+  prune: (held: Held, stays: boolean, key: Key) => boolean,
 ): Map<Key, Held> {
   // While the same keys keep coming back, what is empty costs less to keep than to make anew.
   if (byKey.size <= 0.8 * arrivals) {
-    byKey.forEach(prune);
+    byKey.forEach((held, key) => void prune(held, true, key));
     return byKey;
   }
   // Where they do not, most are gone, and a new map costs less than deleting each.
   const kept = new Map<Key, Held>();
   byKey.forEach((held, key) => {
-    if (prune(held)) kept.set(key, held);
+    if (prune(held, false, key)) kept.set(key, held);
   });
   return kept;
 }

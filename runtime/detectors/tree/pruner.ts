@@ -2,7 +2,6 @@
 import { triggersOf } from '../../../compiler/analysis/triggers.js';
 import { cutsOf } from '../../../compiler/strategies/cuts.js';
 import { hasOneKey, plainSequenceOf, type Tree } from '../../../compiler/strategies/tree.js';
-import type { Key } from '../../../values/key.js';
 import type { Entry } from '../../engine/entry.js';
 import type { EventBuffer } from '../../matching/buffer.js';
 import { Cutter } from '../../matching/cutter.js';
@@ -60,13 +59,7 @@ export class Pruner {
   private pruneSequence(): void {
     const byLevel = this.levels.map((leaf) => this.buffersByLeaf[leaf][0]);
     const buffers = [...new Set(byLevel)];
-    const keys = new Set<Key | null>();
-    for (const buffer of buffers) {
-      buffer.lanes.forEach((lane, key) => {
-        if (lane.size > SMALL_LANE) keys.add(key);
-      });
-    }
-    for (const key of keys) {
+    for (const key of new Set(buffers.flatMap((buffer) => buffer.keysWithOver(SMALL_LANE)))) {
       const lanes = byLevel.map((buffer) => buffer.get(key) ?? new Lane([]));
       const isUseful = this.keepsNewestOnly ? inNewestChains(lanes) : isReached(lanes);
       for (const buffer of buffers) {
