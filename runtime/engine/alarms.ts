@@ -28,13 +28,11 @@ export class Alarms<Rule extends Sleeper> {
     }
   }
 
-  /** Takes the first rule whose alarm is at this instant and in this phase, if there is one. */
-  take(instant: number, phase: number): Rule | undefined {
-    if (this.due !== instant) return undefined;
+  /** Takes the first rule that is due. There must be one. */
+  take(): Rule {
     const { first, others } = this;
     const other = others.length > 0 ? others.peek() : undefined;
     const rule = first !== undefined && (other === undefined || byDueness(first, other) < 0) ? first : (other as Rule);
-    if (rule.phase !== phase) return undefined;
     if (rule === first) this.first = undefined;
     else others.pop();
     this.due = (this.first ?? (others.length > 0 ? others.peek() : undefined))?.alarm ?? Number.POSITIVE_INFINITY;

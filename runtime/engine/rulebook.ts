@@ -108,13 +108,14 @@ export class Rulebook implements Surroundings {
   handleInstant(): void {
     const { alarms, clock } = this;
     const instant = alarms.due;
-    for (let rule = alarms.take(instant, 0); rule !== undefined; rule = alarms.take(instant, 0)) {
-      clock.now = instant - 1;
+    while (alarms.due === instant) {
+      const rule = alarms.take();
+      // A window ends in the millisecond before, and what it makes is delivered before any deadline.
+      clock.now = rule.phase === 0 ? instant - 1 : instant;
       this.wake(rule);
-      this.deliverMade();
+      if (rule.phase === 0) this.deliverMade();
     }
     clock.now = instant;
-    for (let rule = alarms.take(instant, 1); rule !== undefined; rule = alarms.take(instant, 1)) this.wake(rule);
     if (this.madeEvents.size > 0) this.deliverMade();
   }
 

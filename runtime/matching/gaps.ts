@@ -91,9 +91,12 @@ export class GapWatch {
 
   /** Whether the match passes. A collector leaves its events in the scope. */
   holds(scope: Scope, extent: Extent): boolean {
+    return this.keepsLastOnly ? !this.isLastWithin(scope, extent) : this.holdsOverRange(scope, extent);
+  }
+
+  private holdsOverRange(scope: Scope, extent: Extent): boolean {
     const { gap } = this;
     if (this.inner) return !this.hasInnerMatch(scope, extent);
-    if (this.keepsLastOnly) return !this.isLastWithin(scope, extent);
     const range = this.rangeOf(this.sources[0], scope, extent);
     if (gap.kind === 'not') {
       return !range || this.find(scope, range.lane, range.end - 1, range.start - 1, extent) === null;
@@ -144,8 +147,8 @@ export class GapWatch {
   private isLastWithin(scope: Scope, { last, lastSlot }: Extent): boolean {
     const lane = this.laneOf(this.sources[0], scope, lastSlot);
     if (lane === undefined || lane.size === 0) return false;
-    const entry = lane.items[lane.items.length - 1];
-    return this.gap.after.length > 0 ? entry.seq > this.startOf(scope) : this.fit.fits(entry, last);
+    if (this.gap.after.length > 0) return lane.lastSeq > this.startOf(scope);
+    return this.fit.fits(lane.items[lane.items.length - 1], last);
   }
 
   /** What arrived after the match's last slot fits with it, or its deadline would have passed. */

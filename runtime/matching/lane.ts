@@ -8,7 +8,7 @@ export class Lane {
 
   /** No event in it is later than these. They answer the commonest questions without a look at any event. */
   lastTime: number;
-  private lastSeq: number;
+  lastSeq: number;
 
   constructor(readonly items: Entry[]) {
     this.lastTime = items.length > 0 ? items[items.length - 1].time : 0;
