@@ -73,9 +73,20 @@ export class ExpressionEmitter {
   }
 
   /** The values as one key, or null. With none it is 0. */
-  key(values: readonly Code[], start: Code | null = null): Code {
-    const keys = values.map((value) => js`${this.unit.constant(keyOf)}(${value})`);
-    const [first = js`0`, ...rest] = start ? [start, ...keys] : keys;
+  key(values: readonly Code[]): Code {
+    return this.joinedKeys(values.map((value) => js`${this.unit.constant(keyOf)}(${value})`));
+  }
+
+  /** Likewise, after a key that is made already. A search makes several, so a whole number is spared the call. */
+  searchKey(values: readonly Code[], start: Code | null): Code {
+    const keys = values.map((value) => {
+      const found = this.unit.variable();
+      return js`(Number.isSafeInteger(${found} = ${value}) ? ${found} : ${this.key([found])})`;
+    });
+    return this.joinedKeys(start ? [start, ...keys] : keys);
+  }
+
+  private joinedKeys([first = js`0`, ...rest]: readonly Code[]): Code {
     return rest.reduce((head, key) => js`${this.unit.constant(joinKeys)}(${head}, ${key})`, first);
   }
 

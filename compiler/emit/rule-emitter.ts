@@ -105,7 +105,7 @@ export class RuleEmitter {
 
   key(emitter: ExpressionEmitter, entry: Code, terms: readonly Expr[]): Code {
     const partition = this.plan.partition.length > 0 ? js`${entry}.partition` : null;
-    return emitter.key(
+    return emitter.searchKey(
       terms.map((term) => emitter.single(term)),
       partition,
     );
