@@ -28,7 +28,6 @@ export interface BlockFile {
   readonly format: BlockFormat;
   readonly descriptor: number;
   readonly size: number;
-  readonly blockBytes: number;
 }
 
 export class Cuts {
@@ -58,8 +57,8 @@ export class Cuts {
 
   /** Null if no statement ends near it. Its text then belongs to the block before. */
   private startOf(index: number): number | null {
-    const { size, format, blockBytes } = this.source;
-    const from = index * blockBytes;
+    const { size, format } = this.source;
+    const from = index * blockBytesOf(format);
     if (from === 0 || from >= size) return Math.min(from, size);
     const match = STATEMENT_ENDS[format].exec(this.read(from, size).toString('latin1'));
     return match === null ? null : from + match.index + match[0].length;

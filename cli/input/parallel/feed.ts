@@ -23,7 +23,7 @@ export class ParallelFeed implements Feed {
   private active: Omit<Feed, 'steps'>;
 
   constructor(
-    private readonly source: Omit<BlockFile, 'descriptor' | 'blockBytes'>,
+    private readonly source: Omit<BlockFile, 'descriptor'>,
     private readonly merger: Merger,
     /** Takes over if the file turns out not to fall into blocks. */
     private readonly sequential: Feed,
@@ -60,12 +60,10 @@ export class ParallelFeed implements Feed {
   }
 
   private createJob(descriptor: number): Job {
-    const blockBytes = blockBytesOf(this.source.format);
     return {
       ...this.source,
       descriptor,
-      blockBytes,
-      blocks: Math.ceil(this.source.size / blockBytes),
+      blocks: Math.ceil(this.source.size / blockBytesOf(this.source.format)),
       claimed: new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)),
       task: this.merger.task,
     };
@@ -75,7 +73,7 @@ export class ParallelFeed implements Feed {
     for await (const block of blocksOf(job)) {
       if (block === null) return false;
       this.merger.merge(block, job);
-      const bytes = Math.min(job.blockBytes, job.size - this.bytesMerged);
+      const bytes = Math.min(blockBytesOf(job.format), job.size - this.bytesMerged);
       this.bytesMerged += bytes;
       yield bytes;
     }

@@ -1,6 +1,7 @@
 import type { RdfReader } from '../../../formats/rdf/reader.js';
 import type { EventSink, ReadOptions, Vocabulary } from '../../../formats/reader.js';
 import { BlankNames } from '../../../runtime/rdf/blanks.js';
+import { blockBytesOf } from './cuts.js';
 import type { Merger } from './feed.js';
 import type { Job } from './job.js';
 import type { RdfBlock, RdfTask } from './rdf-blocks.js';
@@ -33,7 +34,7 @@ export class RdfMerger implements Merger<RdfBlock> {
     graph.absorb(block.graph, lines, (id) =>
       id < anonymous.length && anonymous[id] > 0 ? blanks.numbered(blanks.count + anonymous[id]) : null,
     );
-    if (this.isFirst) graph.reserve(Math.min(job.blocks + 1, MAX_FORESEEN_BYTES / job.blockBytes));
+    if (this.isFirst) graph.reserve(Math.min(job.blocks + 1, MAX_FORESEEN_BYTES / blockBytesOf(job.format)));
     this.isFirst = false;
     for (const property of block.newProperties) options.onProperty?.(property);
     for (const rejection of block.rejections) this.sink.reject({ ...rejection, line: lines + rejection.line });
