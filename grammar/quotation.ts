@@ -1,4 +1,3 @@
-import { onOneLine } from '../values/display.js';
 import { lex } from './lexer.js';
 import type { Span } from './syntax.js';
 import { spanOf } from './tokens.js';
@@ -7,9 +6,6 @@ import { spanOf } from './tokens.js';
 export function quotation(text: string): string {
   if (!text.includes('\n')) return text;
   const without = (rest: string, { start, end }: Span): string => rest.slice(0, start) + rest.slice(end);
-  return onOneLine(
-    lex(text)
-      .comments.map((comment) => spanOf(comment))
-      .reduceRight(without, text),
-  );
+  const comments = lex(text).comments.map((comment) => spanOf(comment));
+  return comments.reduceRight(without, text).replace(/\s*\n\s*/g, ' ');
 }

@@ -12,7 +12,3 @@ export function harmless(text: string): string {
 export function counted(count: number, one: string, many = `${one}s`): string {
   return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? one : many}`;
 }
-
-export function onOneLine(text: string): string {
-  return text.replace(/\s*\n\s*/g, ' ');
-}

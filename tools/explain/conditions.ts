@@ -50,11 +50,7 @@ export function conditionsOf(rule: RulePlan, isIndexed: boolean): Condition[] {
   }
   return rule.parts.map(({ text }, part) => {
     const found = placements[part].length > 0 ? placements[part] : [NAMING];
-    return {
-      text,
-      appliesTo: found[0].appliesTo,
-      effect: [...new Set(found.map(({ effect }) => effect))].join('; '),
-    };
+    return { text, appliesTo: found[0].appliesTo, effect: [...new Set(found.map(({ effect }) => effect))].join('; ') };
   });
 }
 

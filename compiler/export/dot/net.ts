@@ -1,5 +1,4 @@
 // The Petri net: places, transitions with their guards, and arcs by kind.
-
 import { commonKey } from '../../analysis/keys.js';
 import type { PatternPlan } from '../../plan.js';
 import { type Arc, netOf, type Place, type Transition } from '../../strategies/net.js';
