@@ -12,7 +12,7 @@ export interface Parsed {
 }
 
 /** Building a parser costs as much as reading a hundred rules, so all calls share one. It is empty between them. */
-const parser = new FileParser();
+let parser: FileParser | undefined;
 
 /** Reads a file of rules and finds all its syntax errors, in the order of the source. It never throws. */
 export function parse(source: string, limits?: Pick<Limits, 'nesting'>): Parsed {
@@ -26,6 +26,7 @@ export function parseTokens(
   limits: Pick<Limits, 'nesting'> = DEFAULT_LIMITS,
 ): Parsed {
   markContextualKeywords(tokens);
+  parser ??= new FileParser();
   const { problems, ...declarations } = parser.read(source, tokens, limits.nesting);
   return {
     file: { ...declarations, comments: comments.map(identifierOf) },

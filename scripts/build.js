@@ -3,13 +3,14 @@ import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync } from
 import { resolve } from 'node:path';
 import { build } from 'rolldown';
 import { buildPlayground } from './build-playground.js';
+import { writeScripts } from './bytecode.js';
 import { DEFERRED, deferredModule } from './defer-libraries.js';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 const entryPoints = {
   index: 'index.ts',
-  cli: 'cli/main.ts',
+  dispatch: 'cli/dispatch.ts',
   io: 'hosts/files/read.ts',
   why: 'tools/why/index.ts',
   testing: 'tools/testing/index.ts',
@@ -23,7 +24,7 @@ const alias = { n3: resolve('node_modules/n3/src/index.js') };
 const isExternal = (id) => !(id in alias) && Object.keys(dependencies).some((name) => `${id}/`.startsWith(`${name}/`));
 
 /** Each file costs half a millisecond to load, so each group's modules become one, with all that they import. */
-function bundle(input, modulesByGroup) {
+function bundle(input, modulesByGroup, options = {}) {
   const groups = Object.entries(modulesByGroup).map(([name, modules]) => ({
     name,
     test: (id) => modules.some((module) => id === resolve(module)),
@@ -44,6 +45,7 @@ function bundle(input, modulesByGroup) {
       comments: { legal: true, annotation: false, jsdoc: false },
       codeSplitting: { groups },
     },
+    ...options,
   });
 }
 
@@ -52,15 +54,29 @@ for (const name of existsSync('dist') ? readdirSync('dist') : []) {
 }
 const RECORDS = ['formats/csv/reader.ts', 'formats/json/readers.ts'];
 const thread = (name) => `hosts/files/threads/${name}.ts`;
-await bundle(entryPoints, { engine: ['index.ts'], run: ['cli/commands/run.ts', thread('records'), ...RECORDS] });
+const main = await bundle(entryPoints, {
+  engine: ['index.ts'],
+  run: ['cli/commands/run.ts', thread('records'), ...RECORDS],
+});
+writeScripts(main.output, 'dispatch.js', 'dist');
 // A thread shares no objects with the command, and in a bundle of its own it loads no compiler.
-await bundle(
-  { 'block-worker': thread('worker') },
+const worker = await bundle(
+  { worker: thread('worker') },
   {
     'thread-records': [...['record-blocks', 'plain-rules', 'messages'].map(thread), 'hosts/files/split.ts', ...RECORDS],
     'thread-graphs': [thread('graph-blocks')],
   },
+  { write: false },
 );
+writeScripts(worker.output, 'worker.js', 'dist');
+await build({
+  input: 'cli/main.ts',
+  platform: 'node',
+  external: './dispatch.js',
+  output: { file: 'dist/cli.js' },
+  makeAbsoluteExternalsRelative: false,
+});
+await build({ input: thread('main'), platform: 'node', output: { file: 'dist/block-worker.cjs', format: 'cjs' } });
 cpSync('hosts/serve/public', 'dist/public', { recursive: true });
 await build({
   input: 'hosts/serve/dashboard/main.tsx',

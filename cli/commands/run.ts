@@ -11,6 +11,7 @@ import { outputFile } from '../output/files.js';
 import { evidenceOf, OUTPUT_OPTIONS, openOutput, pickedRules } from '../output/options.js';
 import { filesOfProgram, loadProgram, PROGRAM_OPTIONS } from '../program.js';
 import { CLOCK_OPTIONS, clockSettingsOf, refuseLocalOptions } from '../run/clock.js';
+import { delayOptimiser } from '../run/optimiser.js';
 import { REJECTED_INPUT, RejectsFile } from '../run/rejections.js';
 import { Run } from '../run/run.js';
 import { harmless, tell } from '../terminal.js';
@@ -59,6 +60,7 @@ Exit status: 0 done; 1 failed; 2 wrong usage or rules that do not compile; 3 som
       const rejects = options.rejects === undefined ? undefined : new RejectsFile(options.rejects, inUse);
       const render = await openOutput(picked, options);
       const { drain, quiet, plugin } = options;
+      void delayOptimiser(pool);
       return await new Run(loaded, inputs, { render, rejects, drain, quiet, hasPlugins: plugin.length > 0 }).complete();
     } finally {
       pool.close();

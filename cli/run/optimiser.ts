@@ -1,9 +1,13 @@
+import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
+import type { ReaderPool } from '../../hosts/files/threads/pool.js';
 
 /**
  * Node 20 optimises a function before it has taken its rarer paths, and so several times over, on the cores that the
  * readers need. Waiting longer saves a tenth of a large run. Later versions count in another way, and lack the flag.
  */
-export function delayOptimiser(): void {
+export async function delayOptimiser(pool: ReaderPool): Promise<void> {
+  // Once a flag has changed, V8 ignores all stored bytecode. So the readers load first, on every thread.
+  await Promise.all([pool.started(), setImmediate()]);
   if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=500000');
 }

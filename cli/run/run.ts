@@ -8,7 +8,6 @@ import { OutputBuffer } from '../output/buffer.js';
 import type { Render } from '../output/formats.js';
 import { type LoadedProgram, rendered } from '../program.js';
 import { harmless, tell } from '../terminal.js';
-import { delayOptimiser } from './optimiser.js';
 import { describeProgress, ProgressLine } from './progress.js';
 import { RejectionTally, type RejectsFile } from './rejections.js';
 import { type Outcome, summaryOf } from './summary.js';
@@ -56,7 +55,6 @@ export class Run {
 
   /** Gives the exit status. What was found before a failure is still written and summed up. */
   async complete(): Promise<number> {
-    delayOptimiser();
     let ending: Outcome['ending'] = 'failed';
     try {
       ending = await Promise.race([this.feed(), this.interruption()]);

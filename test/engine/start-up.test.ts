@@ -1,5 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { scratch } from '../cli/scratch.js';
 
@@ -39,15 +41,41 @@ test('the package has each of them only as that text', () => {
 /** The text of a built file, and of all that it imports at once. */
 function loadedWith(name: string): string {
   const text = readFileSync(`dist/${name}`, 'utf8');
-  return (
-    text + Array.from(text.matchAll(/^(?:import|export) .*"\.\/(.*)";$/gm), ([, file]) => loadedWith(file)).join('')
-  );
+  const suffix = name.endsWith('.script') ? '.script' : '';
+  const files = text.matchAll(/^(?:import|export|\(async|const) .*"\.\/(.*)"\)?;$/gm);
+  return text + Array.from(files, ([, file]) => loadedWith(file + suffix)).join('');
 }
 
 test('the library loads nothing of Node, and a reading thread no parser of rules', () => {
-  const [library, thread] = ['index.js', 'block-worker.js'].map(loadedWith);
+  const [library, thread] = ['index.js', 'worker.js.script'].map(loadedWith);
   expect([library, thread].map((text) => text.includes('performSelfAnalysis'))).toEqual([true, false]);
-  expect([library, thread].map((text) => /^import .*"node:/m.test(text))).toEqual([false, true]);
+  expect([library, thread].map((text) => /^(?:import|const) .*"node:/m.test(text))).toEqual([false, true]);
+});
+
+test('V8 takes the stored bytecode of all that a run loads', () => {
+  const spy = `
+    const vm = require('node:vm');
+    vm.Script = class extends vm.Script {
+      constructor(...args) {
+        super(...args);
+        require('node:fs').writeSync(1, (this.cachedDataRejected ? 'rejected' : 'taken') + '\\n');
+      }
+    };`;
+  const { cwd } = scratch({ 'spy.cjs': spy, 'r.cepra': 'CONDITION A ACTION', 'e.ttl': '' });
+  const args = ['-r', './spy.cjs', resolve('dist/cli.js'), 'run', 'r.cepra', 'e.ttl'];
+  const { stdout } = spawnSync(process.execPath, args, { cwd, encoding: 'utf8' });
+  expect(new Set(stdout.trim().split('\n'))).toEqual(new Set(['taken']));
+});
+
+test('a plugin shares the classes of the library', () => {
+  const { cwd } = scratch({
+    'p.mjs': `import { quadsOf } from '${pathToFileURL(resolve('dist/index.js'))}';
+      export const services = { show: (_, detection) => console.error(quadsOf(detection).at(-1).object.termType) };`,
+    'r.cepra': 'CONDITION A AS a ACTION new B(to = <http://example.org/x>), call show(n = 1)',
+    'A.csv': 'time\n2027-01-01T00:00:00Z\n',
+  });
+  const args = [resolve('dist/cli.js'), 'run', 'r.cepra', 'A.csv', '--plugin', 'p.mjs', '--quiet'];
+  expect(spawnSync(process.execPath, args, { cwd, encoding: 'utf8' }).stderr).toBe('NamedNode\n');
 });
 
 test("reading threads start under the host program's flags", () => {

@@ -9,7 +9,7 @@ import { compile, Knowledge } from '../../index.js';
 import { documentOf, rulesFor } from '../rdf/documents.js';
 import { outcomeOf, saved } from './read.js';
 
-const pool = new ReaderPool({ threads: 2, entry: new URL('../../dist/block-worker.js', import.meta.url) });
+const pool = new ReaderPool({ threads: 2, entry: new URL('../../dist/block-worker.cjs', import.meta.url) });
 let blocksSent = 0;
 
 beforeAll(async () => {

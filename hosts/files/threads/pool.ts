@@ -71,7 +71,7 @@ export class ReaderPool {
     const worthwhile = Math.floor(bytes / BYTES_PER_THREAD);
     if (worthwhile <= this.size) return;
     const { threads = Math.min(availableParallelism() - 1, MAX_THREADS) } = this.options;
-    const { entry = new URL('./block-worker.js', import.meta.url) } = this.options;
+    const { entry = new URL('./block-worker.cjs', import.meta.url) } = this.options;
     while (this.size < Math.min(threads, worthwhile)) this.threads.push(new Thread(entry, formats));
   }
 
