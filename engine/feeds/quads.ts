@@ -1,6 +1,6 @@
 import type { Quad } from '@rdfjs/types';
 import type { Rejection, SourceEvent } from '../../events/event.js';
-import { finishDocument } from '../../formats/rdf/events/document.js';
+import { DocumentEvents } from '../../formats/rdf/events/document.js';
 import { EventFinder, type RdfOptions, type RdfSink } from '../../formats/rdf/events/finder.js';
 import { TripleStream } from '../../formats/rdf/events/stream.js';
 import { tripleOfQuad } from '../../formats/rdf/events/triple.js';
@@ -83,7 +83,7 @@ export class QuadReader {
   async end(): Promise<void> {
     this.hasEnded = true;
     if (this.stream !== null) return this.stream.end();
-    await finishDocument(this.finder, this.sink);
+    await new DocumentEvents(this.finder).finish(this.sink);
     this.ready.sort((left, right) => left.time - right.time);
   }
 }

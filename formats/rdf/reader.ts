@@ -1,5 +1,3 @@
-import { batchWith, type EventBatch } from '../../events/batch.js';
-import { idAt } from '../../events/row.js';
 import { tooLarge } from '../lines.js';
 import {
   type CreateReader,
@@ -14,8 +12,9 @@ import {
 import type { RowTarget } from '../templates/learner.js';
 import { TimeReader } from '../time.js';
 import { Declarations, TIMESTAMP_PATH, watchingDeclarations } from './declared-time.js';
+import { Delivery } from './delivery.js';
 import { isAnonymous } from './events/blanks.js';
-import { briefText, finishDocument, type Replay } from './events/document.js';
+import type { Replay } from './events/document.js';
 import { EventFinder } from './events/finder.js';
 import { MessageStream } from './events/message-stream.js';
 import { TripleStream } from './events/stream.js';
@@ -23,7 +22,6 @@ import { isBlank } from './events/triple.js';
 import type { CreateParser, Resumable, TripleParser } from './parser.js';
 import { RDF_SYNTAXES, type RdfFormat, type RdfSyntax } from './syntaxes.js';
 import { DocumentRows, HeldRows, type RowsPart } from './templates/document-rows.js';
-import { Interleaver } from './templates/interleave.js';
 import { type RunSink, StatementLearner } from './templates/learner.js';
 import type { Run } from './templates/run.js';
 import { StreamRows } from './templates/stream-rows.js';
@@ -42,6 +40,9 @@ export class RdfReader implements Reader {
   readonly learner: StatementLearner | undefined;
   /** A document's rows that templates have written. Undefined once they have turned out to depend on other triples. */
   held: HeldRows | undefined;
+  /** Hands over a document's events. */
+  delivery: Delivery;
+  private times: TimeReader;
   private rows: DocumentRows | undefined;
   private target: RowTarget | undefined;
   private readonly stream: TripleStream | MessageStream | null = null;
@@ -58,11 +59,12 @@ export class RdfReader implements Reader {
   ) {
     const { writeTriple, hasMessages } = syntax;
     const times = new TimeReader(options);
+    this.times = times;
     this.finder = new EventFinder({
       ...options,
       writeTriple,
       hasMessages,
-      readOtherTime: (value, line) => times.read(value, line),
+      readOtherTime: (value, line) => this.times.read(value, line),
       readIsoTime: times.isPlain ? undefined : (text) => times.ofIso(text),
       onType: (term) => note(this.vocabulary.types, term),
       onProperty: (term) => note(this.vocabulary.properties, term),
@@ -85,6 +87,13 @@ export class RdfReader implements Reader {
         (target) => this.runSinkFor(target),
         (isEnd) => this.restartsIfTangled(isEnd),
       );
+    this.delivery = this.newDelivery();
+  }
+
+  /** Whether a document may name the property of its times itself, and is then read again at its end. */
+  get mayDeclareTime(): boolean {
+    const { again, time } = this.options;
+    return again !== undefined && time === undefined && this.vocabulary.properties.has(TIMESTAMP_PATH);
   }
 
   /** Only for the syntaxes that n3 reads. */
@@ -98,26 +107,14 @@ export class RdfReader implements Reader {
 
   async end(): Promise<void> {
     if (!this.hasParsed) await this.parser.end();
-    const { finder, sink, held, target } = this;
+    this.hasParsed = true;
     if (this.options.stream) return this.stream?.end();
-    const { again, time } = this.options;
-    if (again && time === undefined && this.vocabulary.properties.has(TIMESTAMP_PATH)) {
+    const { again } = this.options;
+    if (again && this.mayDeclareTime) {
       const path = await this.declaredTime(again());
       if (path !== undefined) return this.readAgain(again(), path);
     }
-    if (!held?.batches.length || target?.addBatch === undefined)
-      return finishDocument(finder, sink, this.createReplay());
-    const { addBatch, originals, pathsOf } = target;
-    const batch = (rows: EventBatch): void =>
-      addBatch(originals ? batchWith(rows, { originalOf: (row) => briefText(String(idAt(rows, row))) }) : rows);
-    const event = sink.event.bind(sink);
-    const merged = new Interleaver(held.batches, { event, batch }, this.options.needs.paths, pathsOf);
-    const beforeNames = (): void => merged.flush();
-    await finishDocument(
-      finder,
-      { event: (found) => merged.event(found), reject: sink.reject.bind(sink), beforeNames },
-      this.createReplay(),
-    );
+    await this.delivery.finish();
   }
 
   pause(isLive: (time: number) => boolean): void {
@@ -137,6 +134,19 @@ export class RdfReader implements Reader {
     this.rows = undefined;
     this.parser = this.newParser();
     this.hasParsed = false;
+    this.takeBack();
+  }
+
+  /** Lets a document's events be given again from the first. False if that takes a restart. */
+  takeBack(): boolean {
+    this.finder.forgetVerdicts();
+    this.times = new TimeReader(this.options);
+    this.delivery = this.newDelivery();
+    return this.held?.putBack() ?? true;
+  }
+
+  private newDelivery(): Delivery {
+    return new Delivery(this.finder, this.held, this.sink, () => this.target, this.createReplay());
   }
 
   private newParser(): TripleParser {
@@ -203,7 +213,7 @@ export class RdfReader implements Reader {
   private restartsIfTangled(isEnd: boolean): boolean {
     const { held } = this;
     if (held === undefined) return false;
-    if (isEnd) {
+    if (isEnd && !this.hasParsed) {
       // The parsers of these syntaxes need no waiting.
       void this.parser.end();
       this.hasParsed = true;

@@ -8,13 +8,13 @@ import { InputError, type InputRejection, type InputVocabulary, joinVocabularies
 import { type ClockSettings, DEFAULT_MAX_LAG, DEFAULT_SOURCE_TIMEOUT } from '../../stream/clock-settings.js';
 import { LiveMerge } from '../../stream/live-merge.js';
 import { Merge, type Unordered } from '../../stream/merge.js';
-import { BATCHES_HELD, OutOfOrder, optimistic } from '../../stream/optimistic.js';
+import { BATCHES_HELD, optimistic, Withdrawal } from '../../stream/optimistic.js';
 import { DEFAULT_MAX_DELAY } from '../../stream/watermark.js';
 import { DiskSort } from './disk-sort.js';
 import type { InputFile } from './file.js';
 import { LiveFile } from './live.js';
 import { checkRoomForDocument, checkRoomForWaiting } from './memory.js';
-import { BLOCK_BYTES, type FileReading, openFile } from './reading.js';
+import { BLOCK_BYTES, type FileJob, type FileReading, fallsIntoGraphs, isSmall, openFile } from './reading.js';
 import { mayPause } from './source.js';
 import { bytesToShare } from './split.js';
 import { ReaderPool } from './threads/pool.js';
@@ -93,10 +93,15 @@ export class Inputs {
     return joinVocabularies(this.files.flatMap((_, place) => this.readings.get(place)?.vocabulary ?? []));
   }
 
-  /** Whether `optimistic` can be tried, and is worth it. An RDF document has no events before its end. */
+  /** Whether `optimistic` can be tried, and is worth it. */
   get allowsOptimism(): boolean {
     const { files, settings } = this;
-    if (this.hasStreams || files.some(({ format }) => isRdfFormat(format.name))) return false;
+    // Any other RDF document has no events before its end.
+    const suits = (file: InputFile): boolean =>
+      !isRdfFormat(file.format.name) ||
+      isSmall(file) ||
+      fallsIntoGraphs(file, withDeclared(settings.reading ?? {}, file.declared));
+    if (this.hasStreams || !files.every(suits)) return false;
     // Rejections are kept file by file.
     if (files.length > (settings.keepsRejections ? 1 : MANY_INPUTS)) return false;
     const bytes = files.reduce((sum, file) => sum + Math.max(file.size ?? 0, bytesToShare(file, false)), 0);
@@ -111,7 +116,7 @@ export class Inputs {
   async *sorted(reject: Reject): AsyncGenerator<Merge> {
     const { files, settings } = this;
     const pool = this.begin();
-    const sort = new DiskSort(settings.sortBytes);
+    let sort = new DiskSort(settings.sortBytes);
     const streams: Unordered[] = [];
     const maxDelay = settings.maxDelay ?? DEFAULT_MAX_DELAY;
     const { clock = 'events', sourceTimeout = DEFAULT_SOURCE_TIMEOUT, maxLag = DEFAULT_MAX_LAG } = settings;
@@ -119,12 +124,15 @@ export class Inputs {
     const streamCount = files.filter((file) => this.isStream(file)).length;
     let merge: Merge | undefined;
     try {
+      while (!(await this.sortDocuments(sort, pool, reject))) {
+        sort.close();
+        sort = new DiskSort(settings.sortBytes);
+      }
       for (const [place, file] of files.entries()) {
-        if (this.isStream(file)) {
-          const isLive = clock !== 'events' && mayPause(file);
-          const live = isLive ? new LiveFile(`${place}`, file.isFollowed === true, maxDelay, isAlwaysLive) : undefined;
-          streams.push({ maxDelay, live, batches: this.read(place, pool, streamCount, reject, live) });
-        } else for await (const batch of this.read(place, pool, 1, reject)) await sort.add(batch);
+        if (!this.isStream(file)) continue;
+        const isLive = clock !== 'events' && mayPause(file);
+        const live = isLive ? new LiveFile(`${place}`, file.isFollowed === true, maxDelay, isAlwaysLive) : undefined;
+        streams.push({ maxDelay, live, batches: this.read(place, pool, streamCount, reject, { live }) });
       }
       const hasDocuments = streamCount < files.length;
       if (hasDocuments) this.progress.kept = sort.size;
@@ -149,20 +157,36 @@ export class Inputs {
     }
   }
 
-  /** Gives events while documents are still being read. After `OutOfOrder`, `sorted` starts again from the first. */
+  /** Gives events while documents are still being read. After a `Withdrawal`, `sorted` starts again from the first. */
   async *optimistic(reject: Reject): AsyncGenerator<Merge> {
     const { files, settings } = this;
     const pool = this.begin();
-    const documents = files.map((_, place) => optimistic(this.read(place, pool, files.length, reject)));
+    const documents = files.map((_, place) =>
+      optimistic(this.read(place, pool, files.length, reject, { isOptimistic: true })),
+    );
     const merge = new Merge(documents, reject);
     try {
       for await (const _ of merge.steps()) {
         yield merge;
-        if (merge.waiting.slices.length > MAX_WAITING_BATCHES * files.length) throw new OutOfOrder();
+        if (merge.waiting.slices.length > MAX_WAITING_BATCHES * files.length) throw new Withdrawal();
       }
       this.checkOptions();
     } finally {
       if (pool !== settings.pool) pool.close();
+    }
+  }
+
+  /** False if a large RDF document has withdrawn the events that it gave before its end. */
+  private async sortDocuments(sort: DiskSort, pool: ReaderPool, reject: Reject): Promise<boolean> {
+    Object.assign(this.progress, { events: 0, bytes: 0 });
+    try {
+      for (const [place, file] of this.files.entries()) {
+        if (!this.isStream(file)) for await (const batch of this.read(place, pool, 1, reject)) await sort.add(batch);
+      }
+      return true;
+    } catch (error) {
+      if (error instanceof Withdrawal) return false;
+      throw error;
     }
   }
 
@@ -202,16 +226,19 @@ export class Inputs {
     pool: ReaderPool,
     together: number,
     reject: Reject,
-    live?: LiveFile,
+    way: Pick<FileJob, 'live' | 'isOptimistic'> = {},
   ): AsyncGenerator<EventBatch> {
     const { progress, rejected, settings } = this;
     const file = this.files[place];
     const stream = this.isStream(file);
-    let [bytes, events, rejections, emptyBlocks] = [0, 0, 0, 0];
-    const reading = await openFile({
+    const earlier = this.readings.get(place);
+    let [bytes, events, emptyBlocks] = [0, 0, 0];
+    let rejections = earlier?.again ? rejected[place] : 0;
+    const job: FileJob = {
+      ...way,
       file,
       stream,
-      live,
+      rowBytes: settings.sortBytes,
       warn: settings.warn,
       rules: this.rules,
       options: withDeclared(settings.reading ?? {}, file.declared),
@@ -232,10 +259,11 @@ export class Inputs {
         // A document's reader that gives no events is keeping them.
         if (!stream && emptyBlocks > 2) checkRoomForDocument(file.name);
       },
-    });
+    };
+    const reading = earlier?.again ? earlier : await openFile(job);
     this.readings.set(place, reading);
     try {
-      yield* reading.batches();
+      yield* earlier?.again?.(job) ?? reading.batches();
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       const isGuessed = file.path === null && settings.isFormatGuessed && events === 0 && error.line !== undefined;

@@ -23,12 +23,15 @@ export function isHeapNearlyFull(outside = 0): boolean {
   return used + outside >= (limit - YOUNG_BYTES) * DOCUMENT_SHARE;
 }
 
+export function checkRoomForTriples(file: string): void {
+  if (getHeapStatistics().external_memory <= MAX_OUTSIDE_BYTES) return;
+  throw new InputError('has too many triples to keep in memory. If it is in time order, read it with --stream', file);
+}
+
 /** Stops the reading of a document while there is still the memory to say why. */
 export function checkRoomForDocument(file: string): void {
-  const { used_heap_size: used, external_memory: outside } = getHeapStatistics();
-  if (outside > MAX_OUTSIDE_BYTES) {
-    throw new InputError('has too many triples to keep in memory. If it is in time order, read it with --stream', file);
-  }
+  checkRoomForTriples(file);
+  const used = getHeapStatistics().used_heap_size;
   if (!isHeapNearlyFull()) return;
   throw new InputError(
     `is too large to keep in memory (${Math.round(used / 2 ** 20)} MB so far). If it is in time order, read it with ` +

@@ -22,6 +22,10 @@ export interface FileJob extends Pick<Input, 'stream' | 'blankScope' | 'keepsRej
   readonly options: ReadingOptions;
   readonly pool?: ReaderPool;
   readonly blockBytes?: number;
+  /** Whether the rules run while it is read. */
+  readonly isOptimistic?: boolean;
+  /** How much of an RDF document's rows may be kept in memory. */
+  readonly rowBytes?: number;
   /** Set if a live clock listens to it. */
   readonly live?: LiveFile;
   reject(rejection: InputRejection): void;
@@ -32,18 +36,28 @@ export interface FileJob extends Pick<Input, 'stream' | 'blankScope' | 'keepsRej
 }
 
 /** A document's batches may have been sorted, and rid of events that no rule names. */
-export type FileReading = Omit<Reading, 'conventions'>;
+export interface FileReading extends Omit<Reading, 'conventions'> {
+  /** After a `Withdrawal`: all its events, from what it has kept. It repeats no rejection. */
+  again?(job: FileJob): AsyncGenerator<EventBatch>;
+}
+
+/** Whether it is an RDF document that can be read in blocks. Their readers take all times as ISO 8601 in UTC. */
+export function fallsIntoGraphs(file: InputFile, { timeZone, timeFormat }: ReadingOptions): boolean {
+  return !hasRecords(file.format) && bytesToShare(file, false) > 0 && (timeZone ?? timeFormat) === undefined;
+}
+
+/** Whether it costs little to read it twice. */
+export function isSmall({ size }: InputFile): boolean {
+  return size !== null && size < BLOCK_BYTES / 8;
+}
 
 export async function openFile(job: FileJob): Promise<FileReading> {
   const { file, pool, stream } = job;
   if (file.isFollowed) return (await import('./followed.js')).openFollowed(job);
   if (pool !== undefined && hasRecords(file.format))
     return (await import('./threads/records.js')).openRecords(job, pool);
-  // The threads that read RDF take all times as ISO 8601 in UTC.
-  const hasPlainTimes = job.options.timeZone === undefined && job.options.timeFormat === undefined;
-  if (pool !== undefined && pool.size > 0 && bytesToShare(file, stream) > 0 && hasPlainTimes) {
-    return (await import('./threads/graphs.js')).openGraph(job, pool);
-  }
+  if (pool !== undefined && !stream && (pool.size > 0 || job.isOptimistic) && fallsIntoGraphs(file, job.options))
+    return (await import('./threads/graphs.js')).openGraph(job);
   const reader = await readerFor(job);
   return {
     vocabulary: reader.reader.vocabulary,

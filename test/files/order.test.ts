@@ -4,7 +4,7 @@ import { Inputs } from '../../hosts/files/inputs.js';
 import { Spool } from '../../hosts/files/spool.js';
 import { TemporaryFile } from '../../hosts/files/temporary.js';
 import { compile } from '../../index.js';
-import { OutOfOrder } from '../../stream/optimistic.js';
+import { Withdrawal } from '../../stream/optimistic.js';
 import { outcomeOf, saved } from './read.js';
 
 const { needs } = compile('CONDITION ANY AS a AND a.v != 1 ACTION');
@@ -46,7 +46,7 @@ test('documents come in one order from memory, from the disk, and optimistically
     const [hopeful, rejections] = [inputs(), []];
     seen.kept++;
     const outcome = await outcomeOf(hopeful, needs, 'optimistic', rejections).catch((error) => {
-      expect(error).toBeInstanceOf(OutOfOrder);
+      expect(error).toBeInstanceOf(Withdrawal);
       seen.kept--;
       seen.withdrawn++;
       return outcomeOf(hopeful, needs, 'sorted', rejections);
@@ -74,7 +74,7 @@ test('events of one time do not pile up in a merge', async () => {
 test('events far ahead of their neighbours end an optimistic run before they fill the memory', async () => {
   const rows = Array.from({ length: 3000 }, (_, n) => `${n % 5 ? n : 9999},2\n`);
   const inputs = new Inputs([saved('ahead.csv', `time,v\n${rows.join('')}`)], { needs }, { blockBytes: 100 });
-  await expect(outcomeOf(inputs, needs, 'optimistic')).rejects.toBeInstanceOf(OutOfOrder);
+  await expect(outcomeOf(inputs, needs, 'optimistic')).rejects.toBeInstanceOf(Withdrawal);
 });
 
 test('held text comes back whole from the disk, up to the limit', () => {

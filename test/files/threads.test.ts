@@ -6,6 +6,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Inputs } from '../../hosts/files/inputs.js';
 import { ReaderPool } from '../../hosts/files/threads/pool.js';
 import { compile, Knowledge } from '../../index.js';
+import { Withdrawal } from '../../stream/optimistic.js';
 import { documentOf, rulesFor } from '../rdf/documents.js';
 import { outcomeOf, saved } from './read.js';
 
@@ -133,6 +134,70 @@ test.each([
     endOnFailure: true,
   });
   expect(blocksSent - before).toBeGreaterThan(8);
+});
+
+const byFile = (a, b) => a.file.localeCompare(b.file);
+const EXTENSIONS = { turtle: 'ttl', trig: 'trig', nquads: 'nq' };
+
+test('RDF documents give their events early, or else withdraw them', { timeout: 300_000 }, async () => {
+  const seen = { kept: 0, withdrawn: 0 };
+  const draft = fc.record({
+    seed: fc.noBias(fc.nat()),
+    format: fc.constantFrom('turtle', 'trig', 'nquads'),
+    strays: fc.constantFrom(0, 0, 1, 3),
+    damages: fc.constantFrom(0, 0, 0, 0, 0, 1),
+  });
+  const drafts = fc.array(draft, { minLength: 1, maxLength: 2 });
+  const agrees = fc.asyncProperty(drafts, fc.constantFrom(undefined, 8000), async (all, sortBytes) => {
+    const files = all.map((one, place) =>
+      saved(`${place}.${EXTENSIONS[one.format]}`, documentOf({ ...one, records: 600 })),
+    );
+    const inputs = (settings) => new Inputs(files, rules, { keepsRejections: files.length === 1, ...settings });
+    const rules = rulesFor(7 * all[0].seed);
+    const sorted = await outcomeOf(inputs({ pool: new ReaderPool({ threads: 0 }) }), rules.needs);
+    const [hopeful, rejections] = [inputs({ pool, blockBytes: 6000, sortBytes }), []];
+    seen.kept++;
+    const outcome = await outcomeOf(hopeful, rules.needs, 'optimistic', rejections).catch((error) => {
+      if (!(error instanceof Withdrawal)) throw error;
+      seen.kept--;
+      seen.withdrawn++;
+      return outcomeOf(hopeful, rules.needs, 'sorted', rejections);
+    });
+    // The command withdraws what came before a fault. Of two files with faults, either may be named.
+    if (sorted.fault !== null)
+      return void expect(outcome.fault).toEqual(files.length > 1 ? expect.any(String) : sorted.fault);
+    expect({ ...outcome, rejections: rejections.sort(byFile) }).toEqual(sorted);
+    if (sortBytes) expect(await outcomeOf(inputs({ pool, blockBytes: 6000, sortBytes }), rules.needs)).toEqual(sorted);
+  });
+  await fc.assert(agrees, {
+    seed: Number(process.env.TEMPLATE_SEED ?? 13),
+    numRuns: Number(process.env.TEMPLATE_RUNS ?? 20),
+    endOnFailure: true,
+  });
+  expect(Math.min(seen.kept, seen.withdrawn)).toBeGreaterThan(3);
+});
+
+const PREFIX = '@prefix : <urn:x/> .\n';
+const EVENTS = Array.from({ length: 300 }, (_, n) => `:e${n} a :A ; :time ${1e12 + (n >> 2)} ; :r :r${n} .\n`).join('');
+
+test.each([
+  ['nothing', '', true],
+  ['a value of an earlier event', ':e7 :v 2 .', false],
+  ['a value that no rule reads', ':e7 :unread 2 .', true],
+  ['a node that an earlier event has read', ':r7 :w 2 .', false],
+  ['a second time', ':e7 :time 1000000000099 .', false],
+  ['an earlier event as a time', ':x :time :e7 .', false],
+  ['the earliest event', ':x :time 999999999999 .', false],
+  ['another property for times', ':s <https://w3id.org/ldes#timestampPath> :v . :x :v 1000000000000 .', false],
+  ['another meaning of a prefix', '@prefix : <urn:y/> .', false],
+])('a last line with %s', async (_, last, holds) => {
+  const files = [saved('last.ttl', `${PREFIX}${EVENTS}${last}\n`)];
+  const inputs = new Inputs(files, { needs }, { pool, blockBytes: 500 });
+  const early = await outcomeOf(inputs, needs, 'optimistic').catch((error) => error);
+  expect(early instanceof Withdrawal).toBe(!holds);
+  const alone = new Inputs(files, { needs }, { pool: new ReaderPool({ threads: 0 }) });
+  const expected = await outcomeOf(alone, needs);
+  expect(holds ? early : await outcomeOf(inputs, needs)).toEqual(expected);
 });
 
 test('N-Triples', { timeout: 60_000 }, async () => {

@@ -67,29 +67,57 @@ class DocumentEvent implements RdfEvent {
 }
 
 /**
- * Hands over the events of a document whose triples the finder has all taken, in the order of their first mention.
- * Triples that no rule reaches were dropped, so a rejection has its event's whole text only with `replay`.
+ * Hands over the events of a document that the finder takes, in the order of their first mention. Triples that no rule
+ * reaches were dropped, so a rejection has its event's whole text only with `replay`.
  */
-export async function finishDocument(
-  finder: EventFinder,
-  sink: RdfSink & Pick<Verdicts, 'beforeNames'>,
-  replay?: Replay,
-): Promise<void> {
-  const reject = (node: number, fault: Fault, text: string): void =>
-    sink.reject({ ...fault, file: finder.options.file, line: finder.graph.line(node), text });
-  const refused: { node: number; fault: Fault }[] = [];
-  finder.find({
-    beforeNames: sink.beforeNames,
-    event: (node, time, { types }) => sink.event(new DocumentEvent(finder, node, time, types)),
-    fault: (node, fault) =>
-      replay ? refused.push({ node, fault }) : reject(node, fault, briefText(finder.graph.texts.text(node))),
-  });
-  while (replay !== undefined && refused.length > 0) {
-    const batch = refused.splice(0, REJECTIONS_PER_REPLAY);
-    const transcript = new Transcript((triples) => finder.textOf(triples));
-    const excerpts = batch.map(({ node }) => excerptOf(finder, node, transcript));
-    await replay(transcript);
-    for (const [at, { node, fault }] of batch.entries()) reject(node, fault, excerpts[at].text());
+export class DocumentEvents {
+  /** The rejections that wait for the end. */
+  readonly refused: { readonly node: number; readonly fault: Fault }[] = [];
+  private readonly bareNames: number[] = [];
+  private judged = 0;
+
+  constructor(
+    private readonly finder: EventFinder,
+    private readonly replay?: Replay,
+  ) {}
+
+  /** Those among the first subjects, before the document's end. They hold unless the graph becomes stale. */
+  giveEarly(sink: RdfSink, subjects: number): void {
+    this.finder.judgeSubjects(this.verdicts(sink, true), this.judged, subjects, this.bareNames);
+    this.judged = subjects;
+  }
+
+  /** The rest. `beforeNames` is called once only the untyped names of graphs are left. */
+  async finish(sink: RdfSink, beforeNames?: () => void): Promise<void> {
+    const { finder, replay, refused, bareNames } = this;
+    const verdicts = this.verdicts(sink, replay !== undefined);
+    for (const { node, fault } of refused.splice(0)) verdicts.fault(node, fault);
+    finder.judgeSubjects(verdicts, this.judged, finder.graph.subjectCount, bareNames);
+    beforeNames?.();
+    finder.judgeNames(verdicts, bareNames);
+    while (replay !== undefined && refused.length > 0) {
+      const batch = refused.splice(0, REJECTIONS_PER_REPLAY);
+      const transcript = new Transcript((triples) => finder.textOf(triples));
+      const excerpts = batch.map(({ node }) => excerptOf(finder, node, transcript));
+      await replay(transcript);
+      for (const [at, { node, fault }] of batch.entries()) this.reject(sink, node, fault, excerpts[at].text());
+    }
+  }
+
+  private verdicts(sink: RdfSink, rejectsLater: boolean): Verdicts {
+    const { finder } = this;
+    return {
+      event: (node, time, { types }) => sink.event(new DocumentEvent(finder, node, time, types)),
+      fault: (node, fault) =>
+        rejectsLater
+          ? this.refused.push({ node, fault })
+          : this.reject(sink, node, fault, briefText(finder.graph.texts.text(node))),
+    };
+  }
+
+  private reject(sink: RdfSink, node: number, fault: Fault, text: string): void {
+    const { options, graph } = this.finder;
+    sink.reject({ ...fault, file: options.file, line: graph.line(node), text });
   }
 }
 

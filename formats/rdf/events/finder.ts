@@ -48,8 +48,6 @@ export interface RdfSink {
 export interface Verdicts {
   event(node: number, time: number, typing: Typing): void;
   fault(node: number, fault: Fault): void;
-  /** Is called once only the untyped names of graphs are left, which come last. */
-  readonly beforeNames?: () => void;
 }
 
 interface GraphTime {
@@ -92,11 +90,29 @@ export class EventFinder {
     this.lastGraph = undefined;
   }
 
+  forgetVerdicts(): void {
+    this.graph.forgetVerdicts();
+    this.follower.forget();
+    this.lastGraph = undefined;
+  }
+
   /** Judges the subjects that `isWanted` accepts, in the order of their first mention. */
-  find(verdicts: Verdicts, isWanted?: (node: number, index: number) => boolean): void {
-    const { graph } = this;
+  find(verdicts: Verdicts, isWanted: (node: number, index: number) => boolean): void {
     const bareNames: number[] = [];
-    for (let index = 0; index < graph.subjectCount; index++) {
+    this.judgeSubjects(verdicts, 0, this.graph.subjectCount, bareNames, isWanted);
+    this.judgeNames(verdicts, bareNames);
+  }
+
+  /** Leaves the untyped names of graphs in `bareNames`, as they come last. */
+  judgeSubjects(
+    verdicts: Verdicts,
+    from: number,
+    to: number,
+    bareNames: number[],
+    isWanted?: (node: number, index: number) => boolean,
+  ): void {
+    const { graph } = this;
+    for (let index = from; index < to; index++) {
       const node = graph.subject(index);
       const typing = this.typingOf(node);
       if (isWanted !== undefined && !isWanted(node, index)) continue;
@@ -104,10 +120,12 @@ export class EventFinder {
       if (isBareName && typing.types.length === 0) bareNames.push(node);
       else this.judge(node, typing, verdicts);
     }
-    verdicts.beforeNames?.();
-    // Such a name is merely the time of its graph's events, if there are any.
+  }
+
+  /** Such a name is merely the time of its graph's events, if there are any. */
+  judgeNames(verdicts: Verdicts, bareNames: readonly number[]): void {
     for (const name of bareNames) {
-      if (!graph.isMarked(name, Mark.hasEvent)) this.judge(name, this.classes.untyped, verdicts);
+      if (!this.graph.isMarked(name, Mark.hasEvent)) this.judge(name, this.classes.untyped, verdicts);
     }
   }
 

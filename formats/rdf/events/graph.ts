@@ -15,6 +15,8 @@ export const Mark = {
   hasTimedNode: 8,
   /** On a graph's name: another node of the graph is an event, or was refused as one. */
   hasEvent: 16,
+  /** A verdict that was given before the document's end rests on it. */
+  consulted: 32,
 } as const;
 
 export const DEFAULT_SCOPE = 0;
@@ -52,6 +54,10 @@ const REPEAT_SEARCH = 16;
 export class Graph {
   readonly texts = new Texts();
   subjectCount = 0;
+  /** Whether `absorb` has changed a node that was consulted. */
+  isStale = false;
+  /** What looking at a node marks it with. */
+  private trace = 0;
   private subjects = new Int32Array(16);
   private nodes = new Int32Array(16 * NODE_FIELDS);
   private edgeCount = 1;
@@ -88,6 +94,7 @@ export class Graph {
   }
 
   line(node: number): number {
+    this.mark(node, this.trace);
     return this.nodes[node * NODE_FIELDS + LINE];
   }
 
@@ -96,6 +103,7 @@ export class Graph {
   }
 
   isMarked(node: number, marks: number): boolean {
+    this.mark(node, this.trace);
     return (this.nodes[node * NODE_FIELDS + MARKS] & marks) !== 0;
   }
 
@@ -121,6 +129,7 @@ export class Graph {
   }
 
   firstEdge(node: number): number {
+    this.mark(node, this.trace);
     return this.nodes[node * NODE_FIELDS + LAST_EDGE];
   }
 
@@ -144,10 +153,15 @@ export class Graph {
   absorb({ texts, nodes, links, values, subjects }: GraphColumns, linesBefore: number, rename: Rename): void {
     const ids = this.texts.absorb(texts, rename);
     this.nodes = withRoom(this.nodes, this.texts.count * NODE_FIELDS);
-    for (const node of subjects) this.mention(ids[node], linesBefore + nodes[node * NODE_FIELDS + LINE]);
+    for (const node of subjects) {
+      this.isStale ||= this.line(ids[node]) === 0 && this.isMarked(ids[node], Mark.consulted);
+      this.mention(ids[node], linesBefore + nodes[node * NODE_FIELDS + LINE]);
+    }
     const chain: number[] = [];
     for (let node = 0; node < ids.length; node++) {
-      this.mark(ids[node], nodes[node * NODE_FIELDS + MARKS]);
+      const { edgeCount } = this;
+      const newMarks = nodes[node * NODE_FIELDS + MARKS] & ~this.nodes[ids[node] * NODE_FIELDS + MARKS];
+      this.mark(ids[node], newMarks);
       let length = 0;
       for (
         let edge = nodes[node * NODE_FIELDS + LAST_EDGE];
@@ -162,7 +176,25 @@ export class Graph {
         const kind = tag & KIND_MASK;
         this.addEdge(ids[node], tag >> KIND_BITS, kind, kind <= Kind.bigint ? ids[values[edge]] : values[edge]);
       }
+      this.isStale ||= (newMarks !== 0 || this.edgeCount > edgeCount) && this.isMarked(ids[node], Mark.consulted);
     }
+  }
+
+  /** Marks each node that `judge` looks at as consulted. */
+  consult(judge: () => void): void {
+    this.trace = Mark.consulted;
+    try {
+      judge();
+    } finally {
+      this.trace = 0;
+    }
+  }
+
+  forgetVerdicts(): void {
+    const { nodes, texts } = this;
+    for (let node = 0; node < texts.count; node++)
+      nodes[node * NODE_FIELDS + MARKS] &= ~(Mark.consulted | Mark.hasEvent);
+    this.isStale = false;
   }
 
   clear(): void {
@@ -170,6 +202,7 @@ export class Graph {
     this.texts.clear();
     this.subjectCount = 0;
     this.edgeCount = 1;
+    this.isStale = false;
   }
 
   /** Makes room for this many times its content, which saves copying as it grows. */

@@ -1,7 +1,7 @@
 // In a document, a record's events are rows for as long as nothing else in it bears on their nodes. Whether that holds
-// is known only at its end, so the rows wait, and the hashes of those nodes are kept. If it does not hold, the document
-// has to be read again without rows.
-import type { EventBatch } from '../../../events/batch.js';
+// is known only at its end, so the hashes of those nodes are kept. If it does not hold, the document has to be read
+// again without rows.
+import { bytesPerRow, type EventBatch } from '../../../events/batch.js';
 import { BatchBuilder } from '../../../events/builder.js';
 import type { Dictionary } from '../../../events/dictionary.js';
 import type { PathsOf } from '../../../events/schemas.js';
@@ -115,9 +115,15 @@ export class DocumentRows {
   }
 }
 
-/** All rows of a document, which wait for its end. */
+/** The rows of a document, which wait for the events between them. */
 export class HeldRows {
-  readonly batches: EventBatch[] = [];
+  /** How many batches have been added, and about how large they are. */
+  count = 0;
+  bytes = 0;
+  private readonly batches: EventBatch[] = [];
+  /** How many have been taken, and those that can be taken again. */
+  private taken = 0;
+  private kept: EventBatch[] = [];
   private readonly uses = new NodeSet(2);
   private hasClash = false;
   private hasNodes = false;
@@ -125,8 +131,27 @@ export class HeldRows {
 
   constructor(private readonly finder: EventFinder) {}
 
+  /** The batches that are left among the first `count`. With `keeps`, they can be put back. */
+  take(count: number, keeps: boolean): EventBatch[] {
+    const batches = this.batches.splice(0, count - this.taken);
+    this.taken = count;
+    if (keeps) this.kept.push(...batches);
+    else this.kept = [];
+    return batches;
+  }
+
+  /** False if some are gone. */
+  putBack(): boolean {
+    if (this.kept.length < this.taken) return false;
+    this.batches.unshift(...this.kept.splice(0));
+    this.taken = 0;
+    return true;
+  }
+
   add({ batches, nodes }: RowsPart): void {
     this.batches.push(...batches);
+    this.count += batches.length;
+    for (const batch of batches) this.bytes += batch.length * bytesPerRow(batch) + batch.text.length;
     this.hasNodes ||= batches.length + nodes.length > 0;
     for (let at = 0; at < nodes.length; at += 3) {
       const before = this.uses.set(nodes[at], nodes[at + 1], nodes[at + 2]);

@@ -1,18 +1,21 @@
-// Reads an RDF document on several threads. Their rows and graphs are merged into those of one reader, which then finds
-// the events as if it had read the file. If the file turns out not to fall into blocks, that reader starts it again.
-import { batchWith, type EventBatch } from '../../../events/batch.js';
-import { Unfinished } from '../../../events/event.js';
-import { type BatchReader, shiftLines } from '../../../formats/batch-reader.js';
-import type { BlankNames } from '../../../formats/rdf/events/blanks.js';
+// Reads an RDF document on several threads. Their rows and graphs are merged into those of one reader, which finds the
+// events as if it had read the file. If the file turns out not to fall into blocks, that reader starts it again.
+// In an optimistic run, and where the rows would fill the memory, a block's events go as soon as the next is merged.
+// If they are withdrawn, the reading goes on from where it was.
+import type { EventBatch } from '../../../events/batch.js';
+import type { BatchReader } from '../../../formats/batch-reader.js';
+import type { Extent } from '../../../formats/rdf/delivery.js';
 import type { RdfReader } from '../../../formats/rdf/reader.js';
 import type { RdfFormat } from '../../../formats/rdf/syntaxes.js';
 import type { InputRejection, Vocabulary } from '../../../formats/reader.js';
-import { Iri } from '../../../values/value.js';
+import { Withdrawal } from '../../../stream/optimistic.js';
 import { type Block, Blocks } from '../blocks.js';
-import { BLOCK_BYTES, eventsOf, type FileJob, type FileReading, readAlone, readerFor } from '../reading.js';
+import { checkRoomForTriples } from '../memory.js';
+import { BLOCK_BYTES, eventsOf, type FileJob, type FileReading, isSmall, readAlone, readerFor } from '../reading.js';
 import { openSource } from '../source.js';
 import { bytesToShare, CUTS } from '../split.js';
-import { type GraphBlock, GraphBlockReader, type GraphJob, graphReceiver } from './graph-blocks.js';
+import { GraphBlockReader, type GraphJob, graphReceiver } from './graph-blocks.js';
+import { mergeBlock } from './graph-merge.js';
 import { plainRulesOf } from './plain-rules.js';
 import type { ReaderPool } from './pool.js';
 import { readAhead } from './read-ahead.js';
@@ -21,84 +24,116 @@ import { readAhead } from './read-ahead.js';
 const FIRST_BLOCK_BYTES = 2 ** 16;
 /** After these blocks, memory is set aside for at most so much text like theirs. */
 const [SAMPLE_BLOCKS, MAX_FORESEEN_BYTES] = [4, 2 ** 30];
+/** More rows than this are not kept in memory, unless a later line has been found to bear on an earlier event. */
+const MAX_ROW_BYTES = 2 ** 27;
 
 /** `tangled`: a template's row depends on triples outside its record. `unsplittable`: a block cannot be read alone. */
 type Outcome = 'merged' | 'tangled' | 'unsplittable';
 
-/** How many rejections a reading has made, and how many of those it must not repeat from the readings before. */
-interface Rejected {
-  count: number;
-  given: number;
-}
-
-export async function openGraph(job: FileJob, pool: ReaderPool): Promise<FileReading> {
-  const rejected: Rejected = { count: 0, given: 0 };
-  const reject = (rejection: InputRejection): void => {
-    if (++rejected.count <= rejected.given) return;
-    rejected.given++;
-    job.reject(rejection);
-  };
-  const own = { ...job, reject, options: { ...job.options, size: bytesToShare(job.file, false) } };
-  return new GraphReading(own, pool, await readerFor(own), rejected);
+export async function openGraph(job: FileJob): Promise<FileReading> {
+  const options = { ...job.options, size: bytesToShare(job.file, false) };
+  const reader = await readerFor({ ...job, options, reject: (rejection) => reading.reject(rejection) });
+  const reading: GraphReading = new GraphReading(job, options, reader, job.blockBytes ?? BLOCK_BYTES);
+  return reading;
 }
 
 class GraphReading implements FileReading {
   readonly vocabulary: Vocabulary;
   private readonly rdf: RdfReader;
+  private outcome: Outcome | undefined;
+  private blocksMerged = 0;
   private bytesRead = 0;
+  /** The rejections since the file's start, those of them that the blocks have made, and those that have been given. */
+  private readonly rejected = { count: 0, inBlocks: 0, given: 0 };
+  private mayGiveEarly = true;
+  private hasGiven = false;
 
   constructor(
-    private readonly job: FileJob,
-    private readonly pool: ReaderPool,
+    private job: FileJob,
+    private readonly options: FileJob['options'],
     private readonly reader: BatchReader,
-    private readonly rejected: Rejected,
+    private readonly blockBytes: number,
   ) {
     this.rdf = reader.reader as RdfReader;
     this.vocabulary = this.rdf.vocabulary;
   }
 
   async *batches(): AsyncGenerator<EventBatch> {
-    const { job, reader } = this;
-    let outcome = await this.mergeFile();
-    while (outcome === 'tangled') {
-      this.restart(false);
-      outcome = await this.mergeFile();
+    const { job, reader, rdf } = this;
+    while (this.outcome === undefined) {
+      const outcome = yield* this.mergeFile();
+      if (outcome !== 'merged') this.restart(outcome !== 'tangled' && rdf.held !== undefined);
+      if (outcome !== 'tangled') this.outcome = outcome;
+      if (outcome !== 'merged' && this.hasGiven) throw new Withdrawal();
     }
-    if (outcome === 'merged') yield* eventsOf(reader.end(), reader, job, this.bytesRead);
-    else {
-      this.restart(this.rdf.held !== undefined);
-      yield* readAlone(job, reader);
-    }
+    if (this.outcome === 'unsplittable' || rdf.mayDeclareTime || rdf.finder.graph.isStale) this.loseHope();
+    if (this.outcome === 'merged') yield* eventsOf(reader.end(), reader, job, this.bytesRead);
+    else yield* readAlone(job, reader);
+  }
+
+  again(job: FileJob): AsyncGenerator<EventBatch> {
+    const { rdf, rejected, outcome } = this;
+    this.job = job;
+    this.hasGiven = false;
+    this.reader.take();
+    rejected.count = rejected.inBlocks;
+    const isSpent = outcome === 'unsplittable' || (outcome === 'merged' && rdf.mayDeclareTime);
+    if (isSpent || !rdf.takeBack()) this.restart(rdf.held !== undefined);
+    if (outcome === 'unsplittable') this.outcome = outcome;
+    return this.batches();
+  }
+
+  reject(rejection: InputRejection): void {
+    if (++this.rejected.count <= this.rejected.given) return;
+    this.rejected.given++;
+    this.job.reject(rejection);
   }
 
   private restart(withRows: boolean): void {
     this.rdf.restart(withRows);
     this.reader.rewind();
-    this.rejected.count = 0;
+    this.outcome = undefined;
+    this.blocksMerged = this.rejected.count = this.rejected.inBlocks = 0;
   }
 
-  private async mergeFile(): Promise<Outcome> {
-    const { file, blockBytes = BLOCK_BYTES } = this.job;
-    const source = openSource(file);
-    const blocks = new Blocks(source, CUTS[file.format.name], blockBytes, Math.min(blockBytes, FIRST_BLOCK_BYTES));
+  /** From now on, all events wait for the file's end. An optimistic run might fail then, and a long reading be lost. */
+  private loseHope(): void {
+    const { job } = this;
+    this.mayGiveEarly = false;
+    if (this.hasGiven || (job.isOptimistic && !isSmall(job.file))) throw new Withdrawal();
+  }
+
+  private async *mergeFile(): AsyncGenerator<EventBatch, Outcome> {
+    const { blockBytes, job } = this;
+    const source = openSource(job.file);
+    const blocks = new Blocks(source, CUTS[job.file.format.name], blockBytes, Math.min(blockBytes, FIRST_BLOCK_BYTES));
     try {
-      return await this.mergeBlocks(blocks);
+      for (let count = 0; count < this.blocksMerged; count++) await skip(blocks);
+      const canSplit = this.blocksMerged > 0 || (await this.readFirst(blocks));
+      return canSplit ? yield* this.mergeBlocks(blocks) : 'unsplittable';
     } finally {
       source.close();
     }
   }
 
-  private async mergeBlocks(blocks: Blocks): Promise<Outcome> {
-    const { rdf, pool } = this;
-    const { file, options, blankScope, rules } = this.job;
-    const plainRules = plainRulesOf(rules);
+  private async readFirst(blocks: Blocks): Promise<boolean> {
+    const { rdf } = this;
     const first = await blocks.next();
-    if (!first?.isWhole || plainRules === undefined) return 'unsplittable';
+    if (!first?.isWhole) return false;
     await this.reader.write(first.bytes);
     blocks.release(first);
-    const { directives } = rdf.resumable.driver;
-    if (rdf.resumable.nextLine() === undefined || directives === undefined) return 'unsplittable';
     rdf.held?.add(rdf.takeRows());
+    this.noteMerged(blocks);
+    return rdf.resumable.nextLine() !== undefined;
+  }
+
+  private async *mergeBlocks(blocks: Blocks): AsyncGenerator<EventBatch, Outcome> {
+    const { rdf, options } = this;
+    const { file, blankScope, rules } = this.job;
+    const pool = this.job.pool as ReaderPool;
+    const plainRules = plainRulesOf(rules);
+    const { directives } = rdf.resumable.driver;
+    if (plainRules === undefined || directives === undefined) return 'unsplittable';
     const [format, hasRows] = [file.format.name as RdfFormat, rdf.held !== undefined];
     const job: GraphJob = { kind: 'graph', file: file.name, format, options, blankScope, directives, hasRows };
     const here = new GraphBlockReader(job, rules);
@@ -108,15 +143,15 @@ class GraphReading implements FileReading {
       send: ({ bytes }: Block) => channel.send(bytes),
       readHere: ({ bytes }: Block) => here.read(bytes),
     };
-    let merged = 0;
     try {
       for await (const { result } of readAhead(blocks, pool, sharing)) {
         if (!result) return 'unsplittable';
-        this.merge(result);
-        if (++merged === SAMPLE_BLOCKS) this.reserve();
+        // The last record before a block may go on in it.
+        const before = rdf.delivery.extent;
+        mergeBlock(rdf, result, (rejection) => this.reject(rejection));
+        this.noteMerged(blocks);
         if (rdf.held?.isTangled(false)) return 'tangled';
-        this.bytesRead = blocks.source.bytesRead;
-        this.job.onBlock?.(this.bytesRead, 0);
+        yield* this.giveEarly(before);
       }
       return rdf.held?.isTangled(true) ? 'tangled' : 'merged';
     } finally {
@@ -124,41 +159,30 @@ class GraphReading implements FileReading {
     }
   }
 
-  private reserve(): void {
-    const { file, blockBytes = BLOCK_BYTES } = this.job;
-    const foreseen = Math.min(file.size as number, MAX_FORESEEN_BYTES);
-    const factor = Math.ceil(foreseen / blockBytes / SAMPLE_BLOCKS);
+  private noteMerged({ source }: Blocks): void {
+    this.bytesRead = source.bytesRead;
+    this.rejected.inBlocks = this.rejected.count;
+    if (++this.blocksMerged !== SAMPLE_BLOCKS + 1) return;
+    const foreseen = Math.min(this.job.file.size as number, MAX_FORESEEN_BYTES);
+    const factor = Math.ceil(foreseen / this.blockBytes / SAMPLE_BLOCKS);
     this.rdf.finder.graph.reserve(factor);
     this.rdf.held?.reserve(factor);
   }
 
-  private merge({ graph, rows, anonymous, anonymousCount, names, rejections, lines }: GraphBlock): void {
-    const { finder, resumable, held } = this.rdf;
-    const { blanks } = resumable.driver;
-    const before = (resumable.nextLine() as number) - 1;
-    finder.graph.absorb(graph, before, (id) =>
-      id < anonymous.length && anonymous[id] > 0 ? blanks.numbered(blanks.count + anonymous[id]) : null,
-    );
-    for (const batch of rows.batches) shiftLines(batch, before);
-    const batches = rows.batches.map((batch) =>
-      batchWith(batch, { others: batch.others.map((other) => renumbered(other, blanks)) }),
-    );
-    held?.add({ ...rows, batches });
-    for (const type of names.types) finder.options.onType?.(type);
-    for (const property of names.properties) finder.options.onProperty?.(property);
-    for (const rejection of rejections) this.job.reject({ ...rejection, line: before + rejection.line });
-    resumable.skipTo(before + lines + 1);
-    blanks.count += anonymousCount;
+  private async *giveEarly(extent: Extent): AsyncGenerator<EventBatch> {
+    const { rdf, job } = this;
+    const isLarge = (rdf.held?.bytes ?? 0) > (job.rowBytes ?? MAX_ROW_BYTES);
+    if (this.mayGiveEarly && (job.isOptimistic || isLarge)) {
+      checkRoomForTriples(job.file.name);
+      rdf.delivery.keepsRows = !isLarge;
+      this.hasGiven = true;
+      if (rdf.mayDeclareTime || !rdf.delivery.giveEarly(extent)) this.loseHope();
+    }
+    yield* eventsOf(Promise.resolve(), this.reader, job, this.bytesRead);
   }
 }
 
-/** An id or a cell, with its anonymous node numbered on from those that `blanks` has counted. */
-function renumbered(other: unknown, blanks: BlankNames): unknown {
-  if (other instanceof Iri) return new Iri(renumbered(other.text, blanks) as string);
-  if (other instanceof Unfinished) {
-    const open = other.open.map((end) => ({ ...end, node: renumbered(end.node, blanks) as Iri }));
-    return new Unfinished(other.found, open);
-  }
-  const number = typeof other === 'string' ? blanks.numberOf(other) : 0;
-  return number > 0 ? blanks.numbered(blanks.count + number) : other;
+async function skip(blocks: Blocks): Promise<void> {
+  const block = await blocks.next();
+  if (block !== null) blocks.release(block);
 }
