@@ -1,6 +1,7 @@
 import type { ProgramPlan, RulePlan } from '../compiler/plan.js';
 import type { Slice } from '../events/batch.js';
 import type { PlainEvent, Rejection, SourceEvent } from '../events/event.js';
+import { Interner } from '../runtime/access/interner.js';
 import { plainTime } from '../runtime/access/plain.js';
 import { Dispatcher } from '../runtime/dispatch/dispatcher.js';
 import type { Blueprint } from '../runtime/dispatch/lineup.js';
@@ -36,6 +37,7 @@ export class Engine {
   private readonly sequencer: Sequencer;
   private readonly timeUnit: TimeUnit;
   private readonly admission: Admission;
+  private readonly interner = new Interner();
   private hasEnded = false;
   private blanks: QuadBlanks | undefined;
 
@@ -117,6 +119,7 @@ export class Engine {
     if (!this.isReady()) this.prepare();
     const fault = this.sequencer.lateness(slice.batch.times[slice.from]);
     if (fault) throw new RangeError(`A slice is out of order: ${fault.message}`);
+    this.interner.meet(slice);
     this.sequencer.passSlice(slice);
   }
 

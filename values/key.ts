@@ -13,7 +13,7 @@ export function keyOf(value: Value): Key | null {
   return typeof value === 'string' ? keyOfText(value) : keyOfOther(value);
 }
 
-function keyOfText(text: string): Key {
+export function keyOfText(text: string): Key {
   if (text === '' || text.charCodeAt(0) > 57) return text;
   if (text[0] === ESCAPE) return ESCAPE + text;
   const number = Number(text);

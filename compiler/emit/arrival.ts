@@ -9,10 +9,12 @@ import { ExpressionEmitter, type Placed } from './expression.js';
 import { type Column, INLINE_COLUMNS, latestColumn, pathColumn, type Timing } from './layout.js';
 import type { RuleEmitter } from './rule-emitter.js';
 
-/** A path whose value is the row's `cell(column)`, except that null and objects go through `finish(cell, row)`. */
+/** A path whose value is the row's cell in this column, unless that is null or an object. */
 export interface CellReader {
   readonly column: number;
-  readonly finish: unknown;
+  read(row: never): unknown;
+  /** The value as a key, or null if that takes more than a look at the dictionary. */
+  keyIn(row: never): unknown;
 }
 
 /** How to read the events of one kind. */
@@ -64,7 +66,9 @@ export class Arrival {
 
   key(paths: readonly Path[], at: Placed): Code {
     const { emitter } = this;
-    return emitter.key(paths.map((path) => emitter.unlessList(this.column(pathColumn(path, 'arrival')), at)));
+    const key = emitter.key(paths.map((path) => emitter.unlessList(this.column(pathColumn(path, 'arrival')), at)));
+    const reader = paths.length === 1 && this.access.reader(paths[0], 'arrival');
+    return typeof reader === 'object' ? js`(${this.unit.constant(reader)}.keyIn(data) ?? ${key})` : key;
   }
 
   entry(columns: ReadonlySet<number>, roles: Code, partition: Code, ordinal: Code, id: Code = this.id()): Code {
@@ -108,9 +112,7 @@ export class Arrival {
     const reader = this.access.reader(column.path, column.timing);
     if (typeof reader === 'function') return js`${unit.constant(reader)}(data, id, time)`;
     if (typeof reader === 'string') return fieldValue(unit, reader, column.path);
-    const raw = unit.variable();
-    const finished = js`${unit.constant(reader.finish)}(${raw}, data)`;
-    return js`(typeof (${raw} = data.cell(${reader.column})) === 'object' ? ${finished} : ${raw})`;
+    return js`${unit.constant(reader)}.read(data)`;
   }
 
   private aggregateOfOne(index: number): Code {

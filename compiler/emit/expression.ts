@@ -228,8 +228,11 @@ export class ExpressionEmitter {
     if (operator === 'join') return this.call(operators.join, expr, this.value(expr.left), this.value(expr.right));
     const a = this.unit.variable();
     const b = this.unit.variable();
+    // Two events' times compare and subtract as their milliseconds do.
+    const areTimes = expr.left.op === 'time' && expr.right.op === 'time' && (operator === '-' || isLogical(expr));
+    const operand = (side: Expr): Code => (areTimes ? js`(${this.value(side)})?.ms ?? null` : this.value(side));
     const either = (fast: Code, slow: Code): Code =>
-      js`(${a} = ${this.value(expr.left)}, ${b} = ${this.value(expr.right)},
+      js`(${a} = ${operand(expr.left)}, ${b} = ${operand(expr.right)},
         typeof ${a} === 'number' && typeof ${b} === 'number' ? ${fast} : ${slow})`;
     switch (operator) {
       case '=':

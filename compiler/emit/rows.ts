@@ -28,6 +28,8 @@ export function soleColumnOf(subject: Expr, access: EventAccess): number {
 export interface RowReaders<EntryOf extends (...args: never[]) => unknown> {
   /** The column that alone decides a row's partition and group, or -1. */
   readonly keyColumn: number;
+  /** False with knowledge, which may change between two takings of rows. */
+  readonly isFixed: boolean;
   /** -1 unless the expression is one cell. */
   columnOf(expr: Expr): number;
   readonly entryOf: EntryOf;
@@ -35,7 +37,7 @@ export interface RowReaders<EntryOf extends (...args: never[]) => unknown> {
   draftOf(...args: Parameters<EntryOf>): ReturnType<EntryOf> | null;
 }
 
-/** Null if it matters when a row is read: the knowledge may change, and a host's function sees the order of its calls. */
+/** Null if the order in which rows are read matters, as it does to a host's function. */
 export function emitRowReaders<EntryOf extends (...args: never[]) => unknown>(
   rule: RuleEmitter,
   plan: AggregatePlan,
@@ -44,7 +46,7 @@ export function emitRowReaders<EntryOf extends (...args: never[]) => unknown>(
 ): RowReaders<EntryOf> | null {
   const { layout } = rule;
   const callsHost = expressionsOf(plan).some((root) => contains(root, ({ op }) => op === 'host' || op === 'lookup'));
-  if (!access.isFixed || callsHost || layout.columns.some(({ kind }) => kind === 'latest')) return null;
+  if (callsHost || layout.columns.some(({ kind }) => kind === 'latest')) return null;
   const emit = <Fn>(isDraft: boolean): Fn => {
     const arrival = new Arrival(rule, access, null);
     const { unit } = arrival;
@@ -62,6 +64,7 @@ export function emitRowReaders<EntryOf extends (...args: never[]) => unknown>(
   ]);
   return {
     keyColumn: keys.size === 1 ? [...keys][0] : -1,
+    isFixed: access.isFixed,
     columnOf: (expr) => (expr.op === 'read' ? columnOf(expr.path, access) : -1),
     entryOf: emit(false),
     draftOf: emit(true),

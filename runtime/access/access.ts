@@ -12,6 +12,7 @@ import { Iri, Time, type Value, valueOfList } from '../../values/value.js';
 import { continuationOf } from '../knowledge/continuation.js';
 import type { KnowledgeSource } from '../knowledge/source.js';
 import { type EventId, idText } from '../state/entry.js';
+import { Cells, Ends } from './cells.js';
 import { dottedKeysOf, readPlainPath, soleFieldFor, soleFieldOf } from './plain.js';
 import { joinedLiterals, wholeEventOf } from './whole-event.js';
 
@@ -20,6 +21,8 @@ export type Origin = 'plain' | 'source' | 'made';
 
 type Describer = (id: EventId, time: number, isNode: boolean) => Value;
 type Reader = (data: never, id: EventId, time: number) => Value | Unfinished;
+
+const NO_KNOWLEDGE = { version: 0 };
 
 /** Takes a path to its end through the knowledge, if there is any. */
 export function finisherFor(path: Path, knowledge: KnowledgeSource | null): (column: Value | Unfinished) => Value {
@@ -48,6 +51,8 @@ export class Access implements EventAccess {
     private readonly knowledge: KnowledgeSource | null,
     /** For rows of a batch: their schema's `paths`. */
     readonly columns: readonly string[] | null = null,
+    /** By a path's name. Kinds may share it. */
+    private readonly ends = new Map<string, Ends>(),
   ) {}
 
   get isRow(): boolean {
@@ -98,8 +103,16 @@ export class Access implements EventAccess {
       return finish(new Unfinished([], [{ node: new Iri(idText(event.id)), step: 0 }]));
     };
     const column = this.columns?.indexOf(pathName(path)) ?? -1;
-    if (column >= 0 && !goOn) return { column, finish: finishOwn };
+    if (column >= 0 && !goOn) return new Cells(column, finishOwn, timing === 'arrival' ? this.endsOf(path) : null);
     return (event: SourceEvent) => finishOwn(event.read(path), event);
+  }
+
+  private endsOf(path: Path): Ends {
+    const { knowledge } = this;
+    const name = pathName(path);
+    const ends = this.ends.get(name) ?? new Ends(knowledge ?? NO_KNOWLEDGE, finisherFor(path, knowledge));
+    this.ends.set(name, ends);
+    return ends;
   }
 
   /** A short cut for the usual case, in which a plain event's field names a node and the knowledge has the rest. */

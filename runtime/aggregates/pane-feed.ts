@@ -1,6 +1,7 @@
 // An event cannot make a stepped window fire, so the rows up to its next end can be summed straight from their columns.
 import type { RowReaders } from '../../compiler/emit/rows.js';
 import { type Column, Tag } from '../../events/batch.js';
+import { Unfinished } from '../../events/event.js';
 import type { Row } from '../../events/row.js';
 import type { Key } from '../../values/key.js';
 import type { Entry } from '../state/entry.js';
@@ -50,6 +51,7 @@ export class PaneFeed {
       row.moveTo(batch, index);
       this.takeOne(row, seq - from + index);
     }
+    if (!this.readers.isFixed) this.stream.open?.last.all();
   }
 
   /** Goes on for as long as the groups are known and the values are numbers, and gives the row that it stopped at. */
@@ -87,7 +89,8 @@ export class PaneFeed {
       }
       const { places } = stream.paneAt(draft.time);
       place = places.of(key);
-      if (number >= 0) places.remember(row.batch, number, place);
+      const mayMove = !this.readers.isFixed && number >= 0 && row.cell(keyColumn) instanceof Unfinished;
+      if (number >= 0 && !mayMove) places.remember(row.batch, number, place);
     }
     const pane = stream.paneAt(draft.time);
     const at = pane.rowAt(place);

@@ -196,7 +196,7 @@ export class Dispatcher implements EngineContext {
     for (let made = this.madeEvents.shift(); made !== undefined; made = this.madeEvents.shift()) {
       const { action, event } = made;
       const { kind } = this.kinds.made(action);
-      const { route } = this.kinds.hasDomains ? this.kinds.withDomains(kind, event.asObject()) : kind;
+      const { route } = kind.typing ? this.kinds.typedAs(kind, event.typedFrom(kind.typing)) : kind;
       route.deliver(event, event.id, event.time, this.seq++);
     }
   }

@@ -8,6 +8,7 @@ import { type Row, Rows } from '../../events/row.js';
 import type { SchemaTable, Shape } from '../../events/schemas.js';
 import { type Path, termOf } from '../../values/name.js';
 import { Access, type Origin } from '../access/access.js';
+import type { Ends } from '../access/cells.js';
 import { type PlainCopier, plainCopier } from '../access/copier.js';
 import { typesOf } from '../access/plain.js';
 import type { SeenTypes } from '../access/seen-types.js';
@@ -69,6 +70,7 @@ export class KindTable {
   private readonly byName = new Map<string, Kind>();
   private readonly byTypes = new WeakMap<readonly string[], Kind>();
   private readonly rows: Rows;
+  private readonly ends = new Map<string, Ends>();
   private readonly bySchemas = new WeakMap<readonly Schema[], RowKind[]>();
   private lastSchemas: readonly Schema[] = [];
   private lastRowKinds: RowKind[] = [];
@@ -88,7 +90,7 @@ export class KindTable {
   ofPlain(event: PlainEvent): Kind | null {
     const { type } = event;
     const kind = (typeof type === 'string' ? this.plainByType[type] : undefined) ?? this.newPlain(type);
-    return this.hasDomains && kind !== null ? this.withDomains(kind, event) : kind;
+    return this.hasDomains && kind !== null ? this.typedAs(kind, kind.typing?.withKeysOf(event)) : kind;
   }
 
   source(types: readonly string[]): Kind {
@@ -127,9 +129,8 @@ export class KindTable {
     return made;
   }
 
-  /** The kind with the domains of the object's keys. */
-  withDomains(kind: Kind, object: object): Kind {
-    const typing = kind.typing?.withKeysOf(object);
+  /** The kind with the domains that an event's keys have added to its `typing`. */
+  typedAs(kind: Kind, typing: KeyTyping | undefined): Kind {
     if (typing === undefined || typing.types === kind.types) return kind;
     let refined = this.byTyping.get(typing);
     if (refined === undefined) {
@@ -176,7 +177,7 @@ export class KindTable {
       this.plainByType = Object.create(null);
     }
     const classes = this.knowledge?.classesOf(types, []) ?? types;
-    kind = new Kind(types, new Access(origin, types, classes, this.knowledge, columns), this);
+    kind = new Kind(types, new Access(origin, types, classes, this.knowledge, columns, this.ends), this);
     this.byName.set(name, kind);
     return kind;
   }

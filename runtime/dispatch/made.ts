@@ -5,6 +5,7 @@ import { isObject } from '../../values/kinds.js';
 import { type Path, type Step, termOf } from '../../values/name.js';
 import type { Value } from '../../values/value.js';
 import { FlatPath } from '../access/flat-path.js';
+import type { KeyTyping } from '../knowledge/key-typing.js';
 import { indexesOfStep } from '../knowledge/keys.js';
 import type { KnowledgeSource } from '../knowledge/source.js';
 import { type Detection, madeEventId } from '../rules/detection.js';
@@ -77,9 +78,12 @@ export class Made implements SourceEvent {
     return this.type.types;
   }
 
-  /** Its values by property, nulls included. */
-  asObject(): object {
-    return Object.fromEntries(this.type.properties.map((property, index) => [property, this.values[index]]));
+  /** Adds the domains of the properties that have values. */
+  typedFrom(own: KeyTyping): KeyTyping {
+    const { properties } = this.type;
+    let typing = own;
+    for (let i = 0; i < properties.length; i++) if (this.values[i] !== null) typing = typing.with(properties[i]);
+    return typing;
   }
 
   read(path: Path): Value | Unfinished {

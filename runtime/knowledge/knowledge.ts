@@ -27,7 +27,7 @@ export interface KnowledgeOptions {
  */
 export class Knowledge implements KnowledgeSource {
   schemaVersion = 0;
-  private version = 0;
+  version = 0;
   private store = new TripleStore();
   private currentReasoner: Reasoner | null = null;
   /** By whether they hold every property. */

@@ -6,6 +6,8 @@ import type { Schema } from './schema.js';
 
 /** What the engine asks of the domain knowledge. The `…For` methods are called once, and their results per event. */
 export interface KnowledgeSource {
+  /** Grows with every change. */
+  readonly version: number;
   /** Grows whenever the schema changes, so that tables made from it are made again. */
   readonly schemaVersion: number;
   /** For reasoning about an event's own data. */

@@ -5,7 +5,9 @@ import type { Value } from '../../values/value.js';
 const SMALLEST_SWEEP = 64;
 
 export function keyOfAll(values: readonly Value[]): Key | null {
-  return values.length === 0 ? 0 : values.map(keyOf).reduce(joinKeys);
+  let key = values.length === 0 ? 0 : keyOf(values[0]);
+  for (let i = 1; i < values.length; i++) key = joinKeys(key, keyOf(values[i]));
+  return key;
 }
 
 /** The keys for which a rule is paused after a detection, each with the time at which its pause ends. */
@@ -38,6 +40,7 @@ export class Pauses {
 
   /** An event with none of the key's properties re-arms every key. */
   rearm(values: readonly Value[]): void {
+    if (this.ends.size === 0) return;
     if (values.every((value) => value === null)) this.ends.clear();
     else this.ends.delete(keyOfAll(values));
   }

@@ -3,9 +3,10 @@ import { expect, test, vi } from 'vitest';
 import { numberedRules } from '../../benchmarks/workloads/rules.js';
 import { BatchBuilder } from '../../events/builder.js';
 import { pathsIn } from '../../formats/open.js';
-import { compile } from '../../index.js';
+import { compile, Knowledge } from '../../index.js';
 import { readPlainPath } from '../../runtime/access/plain.js';
 import { Dispatcher } from '../../runtime/dispatch/dispatcher.js';
+import { turtle } from '../knowledge/helpers.js';
 
 const STEPPED = '(A AS a)[WindowSize:40ms, StepSize:20ms]';
 const CONDITIONS = [
@@ -27,6 +28,14 @@ const CONDITIONS = [
   '(A AS a)[WindowSize:50ms, StepSize:50ms] AND AVG(a.v) > 1 ACTION',
 ];
 
+const WITH_KNOWLEDGE = [
+  'A AS a AND a.k.limit < a.v ACTION new K(limit = a.k.limit)',
+  '(A AS a -> B AS b)[WindowSize:9ms] AND a.k.limit > b.k.limit PARTITION BY k.site ACTION new K(limit = a.k.limit)',
+  `${STEPPED} AND SUM(a.v) > a.k.limit PARTITION BY k ACTION new K(limit = a.k.limit)`,
+  `${STEPPED} AND SUM(a.v) > 1 PARTITION BY k.site ACTION new K(sum = SUM(a.v))`,
+  `${STEPPED} AND SUM(a.k.limit) > 1 PARTITION BY k ACTION new K(sum = SUM(a.k.limit))`,
+];
+
 const odd = fc.constantFrom(null, '2', '3', 'x', true, 2.5, [1, 2], [3], { v: 1 });
 const mostly = (usual) => fc.oneof({ weight: 12, arbitrary: usual }, { weight: 1, arbitrary: odd });
 const events = fc.array(
@@ -43,11 +52,14 @@ const events = fc.array(
 
 const TYPES = { A: ['A'], B: ['B'], C: ['C'] };
 
-function pushEach(engine, stream) {
-  for (const event of stream) engine.push(event);
+function pushEach(engine, stream, _, between) {
+  for (const event of stream) {
+    engine.push(event);
+    if (event.endsBatch) between();
+  }
 }
 
-function pushBatches(engine, stream, program) {
+function pushBatches(engine, stream, program, between) {
   const builder = new BatchBuilder(pathsIn({ needs: program.blueprint.needs }));
   for (const [line, event] of stream.entries()) {
     const { id, time, type } = event;
@@ -56,27 +68,44 @@ function pushBatches(engine, stream, program) {
     if (!event.endsBatch && line < stream.length - 1) continue;
     const batch = builder.seal();
     engine.pushSlice({ batch, from: 0, to: batch.length });
+    if (event.endsBatch) between();
   }
 }
 
-function outcome(program, stream, feed) {
+const FACTS = turtle('<p> :limit 1, 3; :site :x. <q> :limit 2; :site :x, :y. <r> :site :y; :limit 0.');
+
+/** The knowledge changes between batches, and at each detection. */
+function outcome(program, stream, feed, hasKnowledge = false) {
   const [found, warnings, failures] = [[], [], []];
+  const knowledge = hasKnowledge ? new Knowledge(FACTS.slice(1)) : undefined;
+  let changes = 0;
+  const change = () => {
+    changes++;
+    knowledge?.add(FACTS[(3 * changes) % FACTS.length]).delete(FACTS[changes % FACTS.length]);
+  };
   const engine = program.start({
-    onDetection: (detection) => found.push(JSON.stringify(detection)),
+    knowledge,
+    onDetection(detection) {
+      found.push(JSON.stringify(detection));
+      change();
+    },
     onWarning: ({ message, line }) => warnings.push(`${line} ${message}`),
     onRuleFailure: ({ message }) => failures.push(`${engine.now} ${message}`),
   });
-  feed(engine, stream, program);
+  feed(engine, stream, program, change);
   const { now } = engine;
   const { events, rules } = engine.report();
   engine.drain();
   return { found, warnings: warnings.sort(), failures, now, events, rules };
 }
 
-test('rows of batches give what the same events give one by one', () => {
+test.each([
+  ['without knowledge', CONDITIONS, false],
+  ['as the knowledge changes', [...WITH_KNOWLEDGE, CONDITIONS[0], CONDITIONS[8]], true],
+])('rows of batches give what the same events give one by one, %s', (_, choices, hasKnowledge) => {
   const limit = fc.constantFrom(1e6, 1e6, 1e6, 7);
   const property = fc.property(
-    fc.subarray(CONDITIONS, { minLength: 1, maxLength: 4 }),
+    fc.subarray(choices, { minLength: 1, maxLength: 4 }),
     events,
     limit,
     (conditions, drawn, heldState) => {
@@ -87,7 +116,9 @@ test('rows of batches give what the same events give one by one', () => {
         time += gap;
         return { ...event, id: `e${i}`, time };
       });
-      expect(outcome(program, stream, pushBatches)).toEqual(outcome(program, stream, pushEach));
+      expect(outcome(program, stream, pushBatches, hasKnowledge)).toEqual(
+        outcome(program, stream, pushEach, hasKnowledge),
+      );
     },
   );
   fc.assert(property, { seed: 1, numRuns: 150 });
@@ -100,7 +131,7 @@ test.each([
 ])('rows that %s are not dispatched', (_, rules) => {
   const deliver = vi.spyOn(Dispatcher.prototype, 'deliver');
   const stream = Array.from({ length: 1000 }, (_, time) => ({ id: `e${time}`, type: 'A', time, k: 'p', s: 'y', v: 1 }));
-  outcome(compile(rules), stream, pushBatches);
-  expect(deliver.mock.calls.length).toBeLessThan(5);
+  for (const hasKnowledge of [false, true]) outcome(compile(rules), stream, pushBatches, hasKnowledge);
+  expect(deliver.mock.calls.length).toBeLessThan(10);
   deliver.mockRestore();
 });
