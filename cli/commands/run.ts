@@ -1,5 +1,6 @@
 import { formatOfFile } from '../../formats/table.js';
 import { startThreads } from '../../hosts/files/inputs.js';
+import { delayOptimiser } from '../../hosts/files/threads/optimiser.js';
 import { ReaderPool } from '../../hosts/files/threads/pool.js';
 import { defineCommand } from '../command.js';
 import { UsageError } from '../errors.js';
@@ -11,7 +12,6 @@ import { outputFile } from '../output/files.js';
 import { evidenceOf, OUTPUT_OPTIONS, openOutput, pickedRules } from '../output/options.js';
 import { filesOfProgram, loadProgram, PROGRAM_OPTIONS } from '../program.js';
 import { CLOCK_OPTIONS, clockSettingsOf, refuseLocalOptions } from '../run/clock.js';
-import { delayOptimiser } from '../run/optimiser.js';
 import { REJECTED_INPUT, RejectsFile } from '../run/rejections.js';
 import { Run } from '../run/run.js';
 import { harmless, tell } from '../terminal.js';

@@ -44,6 +44,11 @@ export class Column {
     return (this.options.decimal ?? this.mark.settled) === 'comma' ? COMMA : ONLY_INTEGERS;
   }
 
+  /** All that a settled cell's value depends on. */
+  get meaning(): string {
+    return `column ${this.options.decimal} ${this.options.isVersion1}`;
+  }
+
   /** Whether the cell means the same whatever the others show, and shows nothing itself. */
   isSettled(cell: string): boolean {
     return marksOf(cell) === undefined || /^-?\d+$/.test(cell);

@@ -152,6 +152,7 @@ function sourceOf({ column, reader }: Slot, path: Path, next: number, knowledge:
       return value instanceof Fault ? value : readPlainPath(value, path, knowledge, next);
     },
     isSettled: (token) => reader.isSettled(cellOf(token)),
+    meaning: isEnd ? reader.meaning : undefined,
     decimalMark: () => (isEnd ? reader.plainMark : NO_NUMBERS),
     hasQuotedNumbers: true,
     // No number starts with a letter, and no boolean is longer than `false`.

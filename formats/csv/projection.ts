@@ -9,12 +9,13 @@ import type { Value } from '../../values/value.js';
 import type { Convention } from '../convention.js';
 import { indexesOfName } from '../fields.js';
 import type { ReadOptions } from '../reader.js';
+import type { CellSource } from '../templates/cells.js';
 import { NO_NUMBERS, ONLY_INTEGERS } from '../templates/literals.js';
 import { type CellValue, cellByItself, spellingOfCell } from './cell.js';
 import { Column } from './column.js';
 import { columnsOf, type Header } from './header.js';
 
-type CellReader = Pick<Column, 'read' | 'plainMark' | 'isSettled'>;
+type CellReader = Pick<Column, 'read' | 'plainMark' | 'isSettled'> & Pick<CellSource, 'meaning'>;
 
 /** One reading of one column. */
 export interface Slot {
@@ -22,8 +23,18 @@ export interface Slot {
   readonly reader: CellReader;
 }
 
-const AS_TEXT: CellReader = { read: (cell) => cell || null, plainMark: NO_NUMBERS, isSettled: () => true };
-const AS_SPELT: CellReader = { read: spellingOfCell, plainMark: ONLY_INTEGERS, isSettled: () => true };
+const AS_TEXT: CellReader = {
+  read: (cell) => cell || null,
+  plainMark: NO_NUMBERS,
+  isSettled: () => true,
+  meaning: 'text',
+};
+const AS_SPELT: CellReader = {
+  read: spellingOfCell,
+  plainMark: ONLY_INTEGERS,
+  isSettled: () => true,
+  meaning: 'spelling',
+};
 
 export class Projection {
   readonly slots: Slot[] = [];
@@ -92,7 +103,8 @@ export class Projection {
       const known = slots.findIndex((slot) => slot.column === column);
       return known >= 0
         ? known
-        : slots.push({ column, reader: textColumns.has(column) ? AS_TEXT : { ...AS_TEXT, read } }) - 1;
+        : slots.push({ column, reader: textColumns.has(column) ? AS_TEXT : { ...AS_TEXT, read, meaning: undefined } }) -
+            1;
     });
   }
 
@@ -117,6 +129,7 @@ function besideStrings(column: Column, strings: ReadonlySet<string>): CellReader
     },
     plainMark: NO_NUMBERS,
     isSettled: (cell) => column.isSettled(cell),
+    meaning: `${column.meaning} ${JSON.stringify([...strings])}`,
   };
 }
 

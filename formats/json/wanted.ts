@@ -109,6 +109,7 @@ export class Wanted {
       slot,
       read: (token) => readPlainPath(parseJson(token), path, this.options.knowledge, next),
       isSettled: () => true,
+      meaning: isEnd ? 'json' : undefined,
       decimalMark: () => (isEnd ? POINT : NO_NUMBERS),
       hasQuotedNumbers: false,
       isText: (isQuoted) => isEnd && isQuoted,

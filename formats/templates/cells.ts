@@ -10,6 +10,7 @@ import { QUOTE, type Scanner, SPACE } from './scanner.js';
 const BACKSLASH = 0x5c;
 /** How many cells are remembered that the dictionary has no place for, such as lists. */
 const MAX_OTHERS = 2 ** 12;
+const MAX_MEMORIES = 256;
 
 /** How the tokens of one slot become the cells of one path. A token includes its quotes. */
 export interface CellSource {
@@ -18,6 +19,8 @@ export interface CellSource {
   read(token: string, line: number): Cell | Fault;
   /** Whether `read` will always give the same for this token, and learn nothing from it. */
   isSettled(token: string): boolean;
+  /** Sources that have the same one read each settled token alike, whatever their input and rules. */
+  readonly meaning: string | undefined;
   /** The mark with which a short decimal is just that number for now, or `ONLY_INTEGERS` or `NO_NUMBERS`. */
   decimalMark(): number;
   /** Whether that also holds within quotes. */
@@ -26,12 +29,23 @@ export interface CellSource {
   isText(isQuoted: boolean, first: number, length: number): boolean;
 }
 
-/** The numbers of plain texts in a shared dictionary, which each input's writers would otherwise decode anew. */
-const sharedTexts = new WeakMap<Dictionary, ByteTable>();
+/** What tokens have turned out to mean, for one dictionary. */
+interface Memory {
+  /** Twice a place in the dictionary, or twice a place in `others` plus one. */
+  readonly known: ByteTable;
+  readonly others: Cell[];
+}
 
-function textsOf(dictionary: Dictionary): ByteTable | undefined {
-  if (dictionary.isShared && !sharedTexts.has(dictionary)) sharedTexts.set(dictionary, new ByteTable());
-  return sharedTexts.get(dictionary);
+/** The inputs that share a dictionary share these too, by slot and meaning. Each would otherwise decode its keys anew. */
+const memories = new WeakMap<Dictionary, Map<string, Memory>>();
+
+function memoryFor(dictionary: Dictionary, { slot, meaning }: CellSource): Memory {
+  const fresh = { known: new ByteTable(), others: [] };
+  if (!dictionary.isShared || meaning === undefined) return fresh;
+  const all = memories.get(dictionary) ?? new Map<string, Memory>();
+  const key = `${slot} ${meaning}`;
+  if (!all.has(key) && all.size < MAX_MEMORIES) memories.set(dictionary, all.set(key, fresh));
+  return all.get(key) ?? fresh;
 }
 
 export class CellWriter {
@@ -39,11 +53,9 @@ export class CellWriter {
   mark = NO_NUMBERS;
   /** Whether it has had a short decimal. Until then, no time is spent on looking for one. */
   hasNumbers = false;
-  /** Twice a place in the dictionary, or twice a place in `others` plus one. */
-  readonly known = new ByteTable();
-  private others: Cell[] = [];
+  known: ByteTable;
+  private others: Cell[];
   private dictionary: Dictionary;
-  private texts: ByteTable | undefined;
 
   constructor(
     readonly source: CellSource,
@@ -51,16 +63,14 @@ export class CellWriter {
   ) {
     this.slot = source.slot;
     this.dictionary = builder.dictionary;
-    this.texts = textsOf(this.dictionary);
+    ({ known: this.known, others: this.others } = memoryFor(this.dictionary, source));
   }
 
   begin(): void {
     this.mark = this.source.decimalMark();
     if (this.dictionary === this.builder.dictionary) return;
     this.dictionary = this.builder.dictionary;
-    this.texts = textsOf(this.dictionary);
-    this.known.clear();
-    this.others = [];
+    ({ known: this.known, others: this.others } = memoryFor(this.dictionary, this.source));
   }
 
   /** With a column of -1 it only checks the token. False if the library has to judge it. */
@@ -100,14 +110,6 @@ export class CellWriter {
       builder.setAscii(builder.batch.columns[column], row, bytes, from + inset, to - inset);
       return true;
     }
-    const number = isText && this.texts ? this.texts.get(scanner.view, from + inset, to - inset) : -1;
-    if (number >= 0) {
-      builder.batch.columns[column].tags[row] = Tag.dictionary;
-      builder.batch.columns[column].cells[row] = number;
-      // In a short input most keys come only once, so this is worth it only now and then.
-      if ((row & 3) === 0) this.known.set(scanner.view, from, to, 2 * number);
-      return true;
-    }
     const token = scanner.text(from + (isText ? inset : 0), to - (isText ? inset : 0));
     const cell = isText ? token : source.read(token, scanner.line);
     this.mark = source.decimalMark();
@@ -118,7 +120,6 @@ export class CellWriter {
     const isEntry = tags[row] === Tag.dictionary;
     if (!isEntry && (tags[row] === Tag.text || this.others.length === MAX_OTHERS)) return true;
     if (!isText && !source.isSettled(token)) return true;
-    if (isText && isEntry) this.texts?.set(scanner.view, from + inset, to - inset, cells[row]);
     const value = isEntry ? 2 * cells[row] : 2 * this.others.length + 1;
     if (this.known.set(scanner.view, from, to, value) && !isEntry) this.others.push(cell);
     return true;

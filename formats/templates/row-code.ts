@@ -62,7 +62,7 @@ function quickCell([first, ...others]: readonly CellWriter[], path: number, unit
           ${done(Tag.number)}
         }
       }
-      const known = ${unit.constant(first.known)}.get(view, from, to);
+      const known = ${writer}.known.get(view, from, to);
       if ((known & 1) === 0) { cells${path}[row] = known >> 1; ${done(Tag.dictionary)} }
     }`;
 }

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { messageOf, Refusal } from './refusal.js';
+import { LARGE_BODY } from './store/bodies.js';
 
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
@@ -29,8 +30,8 @@ export async function plainOf(bytes: Buffer, limit: number, format?: string): Pr
   }
   if (!isUtf8(plain)) throw new Refusal(400, 'the body is not UTF-8 text');
   const text = unmarked(plain);
-  // A message may wait for long, and must not keep all that the socket read with it in memory.
-  return text.buffer.byteLength > text.length + Buffer.poolSize ? Buffer.from(text) : text;
+  // A small message may wait in memory for long, and must not keep all that the socket read with it.
+  return text.length < LARGE_BODY && text.buffer.byteLength > text.length + Buffer.poolSize ? Buffer.from(text) : text;
 }
 
 async function checkedParquet(bytes: Buffer, limit: number): Promise<Buffer> {

@@ -1,7 +1,9 @@
 // Large messages are read on other threads, share a dictionary, and lie in files of their own.
+import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
 import { expect, test } from 'vitest';
-import { jsonLines, parseLines, type Server } from './harness.js';
+import { eventually, jsonLines, parseLines, type Server } from './harness.js';
 import { site } from './site.js';
 
 const RULES = 'RULE high CONDITION A AS a AND a.value > 997 ACTION call Notify(k = a.k)';
@@ -71,4 +73,45 @@ test('a file that is altered is named, and nothing is made of it', async () => {
   const file = place.path(`data/messages/${readdirSync(place.path('data/messages'))[0]}`);
   writeFileSync(file, readFileSync(file, 'utf8').replace('key-7', 'key-8'));
   await expect(place.start(WAITING)).rejects.toThrow(/journal is damaged in .*messages/);
+});
+
+test('one that waits keeps its file past snapshots, for new rules and for the next start', async () => {
+  const place = site('RULE other CONDITION A AS a AND a.other > 0 ACTION');
+  const first = await place.start(`${WAITING} --snapshot-every 1 --log-level debug`);
+  await post(first, 0);
+  const snapshots = () => first.stderr.split('snapshot taken').length - 1;
+  await eventually(async () => {
+    await Promise.all([1, 2, 3, 4].map(() => first.post(' '.repeat(2 ** 20))));
+    return snapshots() >= 3;
+  });
+  expect(readdirSync(place.path('data/messages'))).toContain('2');
+  expect((await first.send('PUT', '/rules', RULES)).status).toBe(200);
+  await first.stop('SIGKILL');
+  expect(await keysFound(await place.start(WAITING))).toEqual(keysAbove([0], 997));
+});
+
+test('rules that would need an altered file are refused, and the old ones go on', async () => {
+  const place = site(RULES);
+  const server = await place.start(WAITING);
+  await post(server, 0);
+  place.write('data/messages/2', 'altered');
+  const response = await server.send('PUT', '/rules', RULES.replace('value', 'other'));
+  expect(await response.text()).toMatch(/journal is damaged in .*messages/);
+  expect(await keysFound(server)).toEqual(keysAbove([0], 997));
+});
+
+test('those that are refused or broken off leave nothing in the files or memory of others', async () => {
+  const place = site(RULES);
+  const first = await place.start(WAITING);
+  const breakOff = async () => {
+    const headers = { 'content-type': 'text/csv', 'content-length': 2 ** 21 };
+    const upload = request(`${first.url}/events`, { method: 'POST', headers });
+    upload.write('x'.repeat(2 ** 20), () => upload.destroy());
+    await once(upload, 'error');
+  };
+  const messages = Array.from({ length: 12 }, (_, message) => message);
+  const refused = async () => expect((await first.send('POST', '/events', '{'.repeat(2 ** 21))).status).toBe(400);
+  await Promise.all(messages.flatMap((message) => [message % 3 ? breakOff() : refused(), post(first, message)]));
+  await first.stop('SIGKILL');
+  expect(await keysFound(await place.start(WAITING))).toEqual(keysAbove(messages, 997));
 });

@@ -117,6 +117,8 @@ function sourceOf(term: Term, step: number, blanks: BlankNames): CellSource {
     slot: term.slot,
     read: (token) => cellOf(scalarOf(token), step),
     isSettled: () => true,
+    // A label means another node in each input.
+    meaning: term.kind === 'label' ? undefined : JSON.stringify([term.kind, term.text, term.datatype, step]),
     decimalMark: () => mark,
     hasQuotedNumbers: false,
     isText: () => isText,

@@ -12,13 +12,15 @@ const [MOST_CREDIT, FIRST_CREDIT] = [2 ** 12, 2 ** 8];
 const ENTRY_COST = 24;
 const MAX_FUNCTIONS = 100;
 
+/** A service's messages mostly have the records of earlier ones, for which the code is optimised already. */
+let code = new CodeCache(true);
+
 export class Streaks<Plan = unknown> {
   template: RecordTemplate | undefined = undefined;
   private shape: Shape<Plan> | undefined = undefined;
   private length = 0;
   private needed = SHORTEST_STREAK;
   private credit = 0;
-  private code = new CodeCache(true);
 
   /** `ahead` alike records must follow one for it to be written. */
   constructor(
@@ -54,9 +56,9 @@ export class Streaks<Plan = unknown> {
   }
 
   private learn(records: Records<Plan>, record: number, plan: Plan): void {
-    if (this.code.size > MAX_FUNCTIONS) this.code = new CodeCache(true);
+    if (code.size > MAX_FUNCTIONS) code = new CodeCache(true);
     const write: RecordWriter = (alone) => this.write(alone, plan);
-    this.template = recordTemplateOf(records, record, write, this.ahead, this.code);
+    this.template = recordTemplateOf(records, record, write, this.ahead, code);
     this.needed *= 2;
     this.credit = FIRST_CREDIT;
   }

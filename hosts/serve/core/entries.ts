@@ -33,7 +33,7 @@ export interface MessageOrigin {
 }
 
 /** The text of one request, WebSocket message or MQTT message, with all that it takes to read it the same way again. */
-export interface Message {
+export interface Message<Body = Buffer> {
   /** Version 1 lacks it. */
   readonly version?: 2;
   /** From 1. Events without an id get theirs from it. */
@@ -45,7 +45,7 @@ export interface Message {
   readonly declared?: DeclaredOptions;
   readonly origin?: MessageOrigin;
   /** UTF-8, with no byte-order mark. */
-  readonly body: Buffer;
+  readonly body: Body;
   /** The machine's time when it came, and the stream's if it has one: an event far ahead of both is rejected. */
   readonly at: number;
   readonly latest: number | null;
@@ -102,8 +102,8 @@ export interface SavedRules {
   readonly lastCounts: readonly (readonly [rule: string, counts: RuleCounts])[];
 }
 
-/** Text or bytes. It is read back as bytes. */
-export type Piece = string | Buffer;
+/** Text or bytes, which may have to be fetched. It is read back as bytes. */
+export type Piece = string | Buffer | Promise<Buffer>;
 
 /**
  * The first piece of a snapshot. Then come two for each waiting message (its events, and its text), one with the

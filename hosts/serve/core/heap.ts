@@ -15,6 +15,8 @@ const FULL = 0.82;
 /** A forced collection stops the process, so one is trusted for this many times as long as it took. */
 const LIFETIME = 20;
 const LEAST_LIFETIME = 1000;
+/** Sockets give their bytes in fresh buffers. V8 would let 32 MB of these pile up, and often collect the whole heap then. */
+const RECEIVED_PER_SCAVENGE = 2 ** 23;
 
 function usedShare(): number {
   const old = getHeapSpaceStatistics().filter(({ space_name: name }) => !name.startsWith('new_'));
@@ -25,7 +27,8 @@ function usedShare(): number {
 export class HeapGauge {
   private live = 0;
   private expiry = 0;
-  private readonly collect: () => void;
+  private received = 0;
+  private readonly collect: (options?: { type: 'minor' }) => void;
 
   constructor() {
     setFlagsFromString('--expose-gc');
@@ -40,6 +43,13 @@ export class HeapGauge {
 
   get isFull(): boolean {
     return this.liveShare() >= FULL;
+  }
+
+  noteReceived(bytes: number): void {
+    this.received += bytes;
+    if (this.received < RECEIVED_PER_SCAVENGE) return;
+    this.received = 0;
+    this.collect({ type: 'minor' });
   }
 
   /** To be called when state has been let go. */

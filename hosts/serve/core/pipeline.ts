@@ -8,6 +8,7 @@ import { Fault, type InputRejection } from '../../../formats/reader.js';
 import { matchesTerm } from '../../../values/name.js';
 import { asRefusal, RETRY_AFTER_MS, Refusal } from '../refusal.js';
 import type { Settings } from '../settings.js';
+import type { BodyFile } from '../store/bodies.js';
 import type { Folder } from '../store/folder.js';
 import { plainOf, plainSize } from '../text.js';
 import { BackPressure } from './back-pressure.js';
@@ -16,7 +17,6 @@ import type { Change, Entry, Failure, Piece } from './entries.js';
 import { isHeartbeat, statedTime } from './heartbeat.js';
 import { type Arrival, Messages, type Receipt } from './messages.js';
 import type { EarlyReading } from './read-ahead.js';
-import type { ReadMessage } from './reading.js';
 import type { State } from './state.js';
 import type { Tally } from './tally.js';
 
@@ -91,6 +91,7 @@ export class Pipeline {
     const early = this.messages.readAhead(arrival, at, this.queued);
     const count = isHeartbeat(arrival.bytes) ? 0 : 1;
     this.queued += count;
+    this.pressure.heap.noteReceived(arrival.bytes.length);
     return this.inTurn(plainSize(arrival.bytes, this.settings.maxBody), async () => {
       try {
         const body = arrival.isLines ? arrival.bytes : await this.decode(arrival);
@@ -216,29 +217,32 @@ export class Pipeline {
     const { state, tally } = this;
     const { source, key } = arrival;
     const message = this.messages.numbered(arrival, body, at);
+    const file = this.folder.journal.fileFor(body, digest);
     const read = await this.messages.read(message, early);
-    this.refuseIfEmpty(source, read);
+    if (read.times.length === 0 && read.rejections.some(({ cause }) => cause !== 'far-future')) {
+      await file?.written.catch(() => {});
+      throw this.refusalOfAll(source, read.rejections);
+    }
     const { batches, times, rejections } = read;
     const entry = this.advancing(at, () => {
       state.clock.hear(source, times);
-      state.admit(message, read);
+      state.admit(file ? { ...message, body: file } : message, read);
       return { kind: 'events', ...message, step: state.step() };
     });
     const counts = { accepted: batches.reduce((sum, { length }) => sum + length, 0), rejected: rejections.length };
     tally.accepted += counts.accepted;
     if (key !== undefined) this.folder.receipts.put(key, message.number, { digest: digest as number, ...counts });
     this.keepPosition(arrival);
-    const outcome = this.commit(entry, digest).then(() => {
+    const outcome = this.commit(entry, file).then(() => {
       if (key !== undefined) this.folder.receipts.settle(key);
       return { ...counts, ...this.report(source, rejections) };
     });
     return { outcome };
   }
 
-  private refuseIfEmpty(source: string, { times, rejections }: ReadMessage): void {
-    if (times.length > 0 || rejections.every(({ cause }) => cause === 'far-future')) return;
+  private refusalOfAll(source: string, rejections: readonly InputRejection[]): Refusal {
     const details = { accepted: 0, rejected: rejections.length, ...this.report(source, rejections) };
-    throw new Refusal(400, `line ${rejections[0].line}: ${rejections[0].message}`, details);
+    return new Refusal(400, `line ${rejections[0].line}: ${rejections[0].message}`, details);
   }
 
   report(source: string, rejections: readonly InputRejection[]): Pick<Receipt, 'rejections'> {
@@ -266,10 +270,10 @@ export class Pipeline {
     }
   }
 
-  private async commit(entry: Entry, bodyChecksum?: number): Promise<void> {
+  private async commit(entry: Entry, file?: BodyFile): Promise<void> {
     const { journal, detections, store } = this.folder;
     const failures = this.tally.newFailures.splice(0);
-    journal.append(failures.length > 0 ? { ...entry, failures } : entry, bodyChecksum);
+    journal.append(failures.length > 0 ? { ...entry, failures } : entry, file);
     const [length, end] = [journal.length, detections.stage()];
     await store.commit();
     journal.mark(length);

@@ -1,6 +1,7 @@
 // Large messages are read on other threads while they wait for their turn. What a message means depends on its number
 // and on the rules, which are known only then, so a result that was made on a wrong guess is dropped.
 import { type MessageEvents, type MessageTask, messageReceiver } from '../../files/threads/messages.js';
+import { delayOptimiser } from '../../files/threads/optimiser.js';
 import { type PlainRules, plainRulesOf } from '../../files/threads/plain-rules.js';
 import { type Channel, ReaderPool } from '../../files/threads/pool.js';
 import type { Message } from './entries.js';
@@ -46,7 +47,7 @@ export class ReadAhead {
 
   private async send(rules: PlainRules, task: MessageTask): Promise<MessageEvents | undefined> {
     // Reading here meanwhile would make this thread compile and optimise a reader too.
-    this.hasStarted ??= this.pool.started();
+    this.hasStarted ??= delayOptimiser(this.pool);
     await this.hasStarted;
     if (this.job?.rules !== rules) {
       this.job?.channel.close();

@@ -15,7 +15,7 @@ import {
 import { eventsOf, judged, type ReadMessage } from './reading.js';
 import { Rereader } from './rereading.js';
 import { Rules, type RulesContext, textsOf } from './rules.js';
-import { Waiting } from './waiting.js';
+import { Waiting, type WaitingMessage } from './waiting.js';
 
 export class State {
   waiting = new Waiting();
@@ -81,7 +81,7 @@ export class State {
     return judged(message, await eventsOf(message, readerSetup, inUse, { keepsRejections }), this.watermark);
   }
 
-  admit(message: Message, { batches }: Pick<ReadMessage, 'batches'>): void {
+  admit(message: WaitingMessage, { batches }: Pick<ReadMessage, 'batches'>): void {
     this.messages = message.number;
     this.waiting.add(message, this.rules.readerSetup, batches);
   }
@@ -99,6 +99,7 @@ export class State {
   /** If it throws, nothing has changed. */
   async change(change: Change): Promise<void> {
     const { rules } = this;
+    if (change.kind === 'rules' || change.kind === 'knowledge') await this.waiting.loadTexts();
     switch (change.kind) {
       case 'shed':
         return rules.setShed(change.rules);

@@ -7,6 +7,8 @@ import type { Pipeline } from './pipeline.js';
 
 /** Small entries cost more to replay than their bytes tell. */
 const ENTRY_WEIGHT = 1024;
+/** A snapshot copies the large messages that wait, which costs about as much as taking them did. */
+const STORED_PER_COPIED = 4;
 
 /** Takes snapshots, and deletes what they and the consumers have made needless. */
 export class Upkeep {
@@ -25,7 +27,9 @@ export class Upkeep {
 
   /** A large state is saved less often, so that snapshots take a bounded share of the time. */
   async runIfDue(): Promise<void> {
-    const interval = Math.max(this.settings.snapshotEvery, 2 * this.folder.snapshots.lastSize);
+    const copied = this.pipeline.state.waiting.files.reduce((sum, { length }) => sum + length, 0);
+    const { lastSize } = this.folder.snapshots;
+    const interval = Math.max(this.settings.snapshotEvery, 2 * lastSize, STORED_PER_COPIED * copied);
     await this.makeRoom();
     if (this.weight() - this.weightAtLast >= interval) await this.run();
   }
@@ -37,7 +41,8 @@ export class Upkeep {
     this.weightAtLast = this.weight();
     try {
       const [position, pieces] = await this.pipeline.snapshot();
-      await journal.dropBefore(await snapshots.save(position, pieces));
+      const first = await snapshots.save(position, pieces);
+      await journal.dropBefore(first, new Set(this.pipeline.state.waiting.files.map(({ entry }) => entry)));
       await detections.dropBefore(Math.min(detections.end - this.settings.keepDetections, await this.firstOwed()));
       await receipts.forgetOld(this.pipeline.state.messages);
       this.log.debug({ position, bytes: snapshots.lastSize }, 'snapshot taken');

@@ -1,4 +1,5 @@
 // Acknowledged events that wait for the clock. Their messages stay with them, so that changed rules get them whole.
+// A large message's text stays in its file.
 import { setImmediate } from 'node:timers/promises';
 import {
   bytesPerRow,
@@ -11,14 +12,17 @@ import {
 } from '../../../events/batch.js';
 import { ReorderBuffer } from '../../../stream/reorder-buffer.js';
 import { fromBytes, toBytes } from '../../batch-bytes.js';
+import type { BodyFile } from '../store/bodies.js';
 import type { Message, Piece, ReaderSetup, SavedState } from './entries.js';
 import type { Rereader } from './rereading.js';
 
 /** What a message takes in memory however short its text is. */
 const MESSAGE_OVERHEAD = 4096;
 
+export type WaitingMessage = Message<Buffer | BodyFile>;
+
 interface Origin {
-  readonly message: Message;
+  message: WaitingMessage;
   readonly setup: ReaderSetup;
   readonly size: number;
   /** Its batches that still have events to give. */
@@ -38,6 +42,7 @@ export class Waiting {
   /** The bytes of the messages and their batches. */
   size = 0;
   private readonly buffer = new ReorderBuffer<WaitingBatch>();
+  private readonly filed = new Map<Origin, BodyFile>();
 
   static restore({ messages, setups }: SavedState['waiting'], nextPiece: () => Buffer): Waiting {
     const waiting = new Waiting();
@@ -56,13 +61,19 @@ export class Waiting {
     return this.buffer.nextTime;
   }
 
+  /** Those that hold the texts of waiting messages. */
+  get files(): BodyFile[] {
+    return [...this.filed.values()];
+  }
+
   /** Each batch is sorted. */
-  add(message: Message, setup: ReaderSetup, batches: readonly EventBatch[]): void {
+  add(message: WaitingMessage, setup: ReaderSetup, batches: readonly EventBatch[]): void {
     const full = batches.filter(({ length }) => length > 0);
     if (full.length === 0) return;
     const rowBytes = full.reduce((sum, batch) => sum + batch.length * bytesPerRow(batch), 0);
     const origin = { message, setup, size: MESSAGE_OVERHEAD + message.body.length + rowBytes, open: full.length };
     this.size += origin.size;
+    if ('entry' in message.body) this.filed.set(origin, message.body);
     for (const batch of full) this.buffer.add(waitingBatch(batch, origin));
   }
 
@@ -71,7 +82,10 @@ export class Waiting {
     const slice = this.buffer.shift(until);
     if (slice === null) return null;
     const { length, origin } = slice.batch;
-    if (slice.to === length && --origin.open === 0) this.size -= origin.size;
+    if (slice.to === length && --origin.open === 0) {
+      this.size -= origin.size;
+      this.filed.delete(origin);
+    }
     return slice;
   }
 
@@ -83,12 +97,24 @@ export class Waiting {
     return count;
   }
 
+  /** Comes before a change that may need `reread`, so that a file that cannot be read leaves all as it was. */
+  async loadTexts(): Promise<void> {
+    for (const [origin, file] of this.filed) {
+      origin.message = { ...origin.message, body: await file.read() };
+      this.filed.delete(origin);
+    }
+  }
+
   /** The same events for other rules. Only messages with events of a schema that `concerns` them are read again. */
   async reread(rereader: Rereader, concerns: (schema: Schema) => boolean): Promise<Waiting> {
     const waiting = new Waiting();
     for (const [{ message, setup }, slices] of this.byMessage()) {
       const isConcerned = slices.some(({ batch }) => batch.schemas.some(concerns));
-      waiting.add(message, setup, isConcerned ? await rereader.batchesFor(message, setup, slices) : slices.map(rest));
+      waiting.add(
+        message,
+        setup,
+        isConcerned ? await rereader.batchesFor(message as Message, setup, slices) : slices.map(rest),
+      );
       if (isConcerned) await setImmediate();
     }
     return waiting;
@@ -104,7 +130,8 @@ export class Waiting {
         const batches = slices.map((slice) => withOwnDictionary(rest(slice)));
         const saved: SavedMessage = { message, setup: setups.indexOf(origin.setup), batches };
         all.delete(origin);
-        yield* [toBytes(saved), body];
+        yield toBytes(saved);
+        yield 'entry' in body ? body.read() : body;
       }
     }
     return { head: { messages: all.size, setups }, pieces: pieces() };

@@ -1,7 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { formatNamed, formatOfContentType, INPUT_FORMATS, type InputFormat } from '../../../formats/table.js';
 import { Refusal } from '../refusal.js';
-import { tooLarge } from '../text.js';
 
 const MAX_PARAMETER_LENGTH = 256;
 
@@ -36,35 +35,6 @@ export class Asked {
     if (format) return format;
     const known = INPUT_FORMATS.flatMap((one) => (name === undefined ? one.contentTypes.slice(0, 1) : one.name));
     throw new Refusal(415, `the ${name === undefined ? 'Content-Type' : 'format'} must be one of ${known.join(', ')}`);
-  }
-}
-
-/** Takes in bodies, within a limit on each and on all that are on their way together. */
-export class Uploads {
-  private bytes = 0;
-
-  constructor(
-    private readonly maxBody: number,
-    private readonly maxTotal: number,
-  ) {}
-
-  async receive(request: IncomingMessage): Promise<Buffer> {
-    if (Number(request.headers['content-length']) > this.maxBody) throw tooLarge(this.maxBody);
-    const chunks: Buffer[] = [];
-    let size = 0;
-    try {
-      // The socket must outlive a refusal, to carry the answer.
-      for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-        chunks.push(chunk);
-        size += chunk.length;
-        this.bytes += chunk.length;
-        if (size > this.maxBody) throw tooLarge(this.maxBody);
-        if (this.bytes - size > this.maxTotal) throw new Refusal(429, 'overloaded: too many uploads at once');
-      }
-      return Buffer.concat(chunks, size);
-    } finally {
-      this.bytes -= size;
-    }
   }
 }
 

@@ -11,10 +11,11 @@ import type { Service } from '../service.js';
 import type { Settings } from '../settings.js';
 import type { DetectionLog } from '../store/detections.js';
 import { asksForEventStream, sendDetections } from './detections.js';
-import { Asked, send, sendJson, Uploads } from './exchange.js';
+import { Asked, send, sendJson } from './exchange.js';
 import { checkOrigin, checkToken } from './guard.js';
 import { ROUTES } from './routes.js';
 import { sessionFor } from './sockets.js';
+import { Uploads } from './uploads.js';
 
 const HEADERS = new Map([
   ['cache-control', 'no-store'],

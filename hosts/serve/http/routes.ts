@@ -4,8 +4,9 @@ import { Refusal } from '../refusal.js';
 import type { Service } from '../service.js';
 import { plainOf } from '../text.js';
 import { sendDetections } from './detections.js';
-import { type Asked, send, sendJson, type Uploads } from './exchange.js';
+import { type Asked, send, sendJson } from './exchange.js';
 import { searchDetections, sendDetail } from './monitoring.js';
+import type { Uploads } from './uploads.js';
 
 export interface Exchange {
   readonly asked: Asked;
@@ -44,9 +45,11 @@ async function postEvents({ asked, response, service: { pipeline }, uploads }: E
   const declared = pipeline.declaredFor(source);
   const message = { source, key, declared, format: asked.format(declared?.format), type: asked.text('type') };
   pipeline.checkRoom(source);
-  const arrival = { ...message, bytes: await uploads.receive(asked.request) };
-  await pipeline.checkRoomFor(arrival);
-  sendJson(response, await pipeline.ingest(arrival));
+  await uploads.lend(asked.request, async (bytes) => {
+    const arrival = { ...message, bytes };
+    await pipeline.checkRoomFor(arrival);
+    sendJson(response, await pipeline.ingest(arrival));
+  });
 }
 
 function getRules({ response, service }: Exchange): void {

@@ -1,17 +1,32 @@
 // Large messages lie in files beside the database, which would copy, check, compress and rewrite them several times.
-import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { open, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { flushFolder } from './files.js';
+
+/** From here on, a file of its own repays its two flushes. */
+export const LARGE_BODY = 2 ** 18;
+
+/** A large message's text, which need not stay in memory. */
+export interface BodyFile {
+  readonly entry: number;
+  readonly length: number;
+  readonly checksum: number;
+  /** Resolves once the file is on disk. */
+  readonly written: Promise<void>;
+  read(): Promise<Buffer>;
+}
 
 /** Each file is called by the number of its entry. One that a crash has left without an entry is written over. */
 export class Bodies {
   constructor(private readonly path: string) {}
 
-  /** Resolves once the file is on disk. */
-  async write(entry: number, body: Buffer): Promise<void> {
-    await writeFile(join(this.path, String(entry)), body, { flush: true });
-    await flushFolder(this.path);
+  write(entry: number, body: Buffer, checksum = crc32(body)): BodyFile {
+    const written = this.store(entry, body);
+    // Whoever needs the file meets the failure.
+    written.catch(() => {});
+    const read = (): Promise<Buffer> => written.then(() => this.read(entry, checksum));
+    return { entry, length: body.length, checksum, written, read };
   }
 
   async read(entry: number, checksum: number): Promise<Buffer> {
@@ -21,7 +36,20 @@ export class Bodies {
     return body;
   }
 
-  async dropBefore(entry: number): Promise<void> {
-    for (const name of await readdir(this.path)) if (Number(name) < entry) await rm(join(this.path, name));
+  async dropBefore(entry: number, spared: ReadonlySet<number>): Promise<void> {
+    for (const name of await readdir(this.path)) {
+      if (Number(name) < entry && !spared.has(Number(name))) await rm(join(this.path, name));
+    }
+  }
+
+  private async store(entry: number, body: Buffer): Promise<void> {
+    const file = await open(join(this.path, String(entry)), 'w');
+    try {
+      // `writeFile` would come back to this busy thread after every 512 KB.
+      for (let at = 0; at < body.length; ) at += (await file.write(body, at)).bytesWritten;
+      await Promise.all([file.sync(), flushFolder(this.path)]);
+    } finally {
+      await file.close();
+    }
   }
 }

@@ -1,7 +1,10 @@
 // LevelDB does not check what it reads, so values carry a CRC-32 of their own.
-import { crc32 } from 'node:zlib';
+import { crc32, deflateRawSync } from 'node:zlib';
 
 const CHECKSUM_BYTES = 4;
+
+// zlib looks for the processor's CRC instructions, which are five times as fast, only when it first compresses.
+deflateRawSync('');
 
 /** What `withChecksum` puts before the content. */
 export function checksumOf(key: string, content: Buffer): Buffer {

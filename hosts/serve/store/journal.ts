@@ -1,6 +1,5 @@
-import { crc32 } from 'node:zlib';
 import type { Entry } from '../core/entries.js';
-import type { Bodies } from './bodies.js';
+import { type Bodies, type BodyFile, LARGE_BODY } from './bodies.js';
 import { checkedContent, withChecksum } from './checksum.js';
 import type { Marks } from './marks.js';
 import { upgraded } from './migration.js';
@@ -9,8 +8,6 @@ import { Series, type Store } from './store.js';
 const ENTRIES = new Series('journal/');
 /** An entry's checksum covers its content alone, as it has since version 1. */
 const NO_KEY = '';
-/** From here on, a file of its own repays its two flushes. */
-const LARGE_BODY = 2 ** 18;
 
 /** All that has affected detections, in order. Entries count from 1. */
 export class Journal {
@@ -34,16 +31,17 @@ export class Journal {
     throw new Error(`the store is damaged, and has lost entries ${length + 1} to ${marked} of the journal. ${remedy}`);
   }
 
+  /** Starts to store the next entry's body, if it is large. No other entry may take its place until it is written. */
+  fileFor(body: Buffer, checksum?: number): BodyFile | undefined {
+    return body.length < LARGE_BODY ? undefined : this.bodies.write(this.length + 1, body, checksum);
+  }
+
   /** A checksum, a line of JSON, and the entry's text as it came, which saves escaping it. */
-  append(entry: Entry, bodyChecksum?: number): void {
+  append(entry: Entry, file?: BodyFile): void {
     const number = ++this.length;
-    const head = { ...entry, text: undefined, body: undefined, fileChecksum: undefined as number | undefined };
-    let text = 'body' in entry ? entry.body : 'text' in entry ? entry.text : '';
-    if (typeof text !== 'string' && text.length >= LARGE_BODY) {
-      this.store.putAfter(this.bodies.write(number, text), text.length);
-      head.fileChecksum = bodyChecksum ?? crc32(text);
-      text = '';
-    }
+    const head = { ...entry, text: undefined, body: undefined, fileChecksum: file?.checksum };
+    const text = file ? '' : 'body' in entry ? entry.body : 'text' in entry ? entry.text : '';
+    if (file) this.store.putAfter(file.written, file.length);
     this.store.put(ENTRIES.key(number), withChecksum(NO_KEY, `${JSON.stringify(head)}\n`, text));
   }
 
@@ -73,9 +71,10 @@ export class Journal {
     }
   }
 
-  async dropBefore(position: number): Promise<void> {
+  /** The files of the entries in `spared` stay. */
+  async dropBefore(position: number, spared: ReadonlySet<number>): Promise<void> {
     await this.store.dropBefore(ENTRIES, position);
-    await this.bodies.dropBefore(position);
+    await this.bodies.dropBefore(position, spared);
   }
 
   private async decode(bytes: Buffer, number: number): Promise<Entry> {

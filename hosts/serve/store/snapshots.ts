@@ -60,7 +60,8 @@ export class Snapshots {
     const parts: Buffer[] = [];
     let [number, turnEnd] = [0, performance.now() + TURN];
     this.lastSize = 0;
-    for (const piece of pieces) {
+    for (const next of pieces) {
+      const piece = next instanceof Promise ? await next : next;
       this.lastSize += piece.length;
       const isLong = piece.length > LONG_PIECE;
       const deflated = isLong ? await promisify(deflateRaw)(piece, asItIs(piece)) : deflateRawSync(piece, QUICKLY);
@@ -84,7 +85,7 @@ export class Snapshots {
 }
 
 /** With room for the heads of its blocks, the result is written in one go and not copied. */
-function asItIs({ length }: Piece): ZlibOptions {
+function asItIs({ length }: string | Buffer): ZlibOptions {
   return { level: constants.Z_NO_COMPRESSION, chunkSize: length + (length >> 8) };
 }
 

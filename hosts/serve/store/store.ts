@@ -66,8 +66,6 @@ export class Store {
   putAfter(file: Promise<void>, bytes: number): void {
     this.written += bytes;
     this.files.push(file);
-    // The commit reports a failure.
-    file.catch(() => {});
   }
 
   putText(key: string, text: string): void {

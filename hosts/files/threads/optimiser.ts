@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
-import type { ReaderPool } from '../../hosts/files/threads/pool.js';
+import type { ReaderPool } from './pool.js';
 
 /**
  * Node 20 optimises a function before it has taken its rarer paths, and so several times over, on the cores that the
