@@ -5,6 +5,7 @@ import { build } from 'rolldown';
 import { buildPlayground } from './build-playground.js';
 import { writeScripts } from './bytecode.js';
 import { DEFERRED, deferredModule } from './defer-libraries.js';
+import { trimLibraries } from './trim-libraries.js';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -36,7 +37,7 @@ function bundle(input, modulesByGroup, options = {}) {
     external: isExternal,
     resolve: { alias },
     preserveEntrySignatures: 'allow-extension',
-    plugins: [{ name: 'defer-libraries', load: { filter: { id: DEFERRED }, handler: deferredModule } }],
+    plugins: [{ name: 'defer-libraries', load: { filter: { id: DEFERRED }, handler: deferredModule } }, trimLibraries],
     output: {
       dir: 'dist',
       polyfillRequire: false,

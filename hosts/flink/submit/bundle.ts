@@ -11,19 +11,8 @@ import {
 } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
-import { formatOfFile } from '../../../formats/table.js';
 import type { Program } from '../../../index.js';
-import { JOB_FILE, type Job, type JobInput, RULES_FILE } from '../job.js';
-
-/** The engine loads these only for some formats, and they are large. */
-const PACKAGES_BY_FORMAT: Readonly<Record<string, readonly string[]>> = {
-  jsonld: ['jsonld'],
-  ndjsonld: ['jsonld'],
-  rdfxml: ['rdfxml-streaming-parser', '@rubensworks/saxes'],
-  xml: ['@rubensworks/saxes'],
-  xes: ['@rubensworks/saxes'],
-  parquet: ['hyparquet', 'hyparquet-compressors'],
-};
+import { JOB_FILE, type Job, RULES_FILE } from '../job.js';
 
 /** `dist` is the folder of the built package. */
 export function writeBundle(bundle: string, dist: string, program: Program, job: Job): void {
@@ -52,15 +41,13 @@ export function writeBundle(bundle: string, dist: string, program: Program, job:
   );
 }
 
-function packagesFor({ plan }: Program, { input, knowledge }: Job): Set<string> {
-  const formats = [...formatsOf(input), ...knowledge.flatMap((file) => formatOfFile(file)?.name ?? [])];
-  const forFormats = formats.flatMap((format) => PACKAGES_BY_FORMAT[format] ?? []);
-  return new Set([...(plan.lookups.length > 0 ? ['oxigraph'] : []), ...forFormats]);
-}
-
-function formatsOf(input: JobInput): string[] {
-  if (input.kind === 'documents') return input.splits.map(({ format }) => format);
-  return input.format === undefined ? Object.keys(PACKAGES_BY_FORMAT) : [input.format];
+/** Those that are not inlined. They are large, and few jobs need them. */
+function packagesFor({ plan }: Program, { input }: Job): string[] {
+  const formats = input.kind === 'documents' ? input.splits.map(({ format }) => format) : [input.format ?? 'parquet'];
+  return [
+    ...(plan.lookups.length > 0 ? ['oxigraph'] : []),
+    ...(formats.includes('parquet') ? ['hyparquet', 'hyparquet-compressors'] : []),
+  ];
 }
 
 /** Copies the package as `user` finds it, and its own dependencies, unless one of the packages above has done so. */
