@@ -35,8 +35,8 @@ export async function plainOf(bytes: Buffer, limit: number, format?: string): Pr
 }
 
 async function checkedParquet(bytes: Buffer, limit: number): Promise<Buffer> {
-  const size = await import('../../formats/parquet/size.js')
-    .then(({ unpackedSize }) => unpackedSize(bytes))
+  const size = await import('./parquet/size.js')
+    .then(({ unpackedSize }) => unpackedSize(bytes, limit))
     .catch((error) => {
       throw new Refusal(400, `the body cannot be read as Parquet: ${messageOf(error).replace(/^parquet /, '')}`);
     });
