@@ -1,8 +1,10 @@
 import type { Quad } from '@rdfjs/types';
+import type { ProgramPlan } from '../../compiler/plan.js';
 import type { Rejection, SourceEvent } from '../../events/event.js';
 import { DocumentEvents } from '../../formats/rdf/events/document.js';
 import { EventFinder, type RdfOptions, type RdfSink } from '../../formats/rdf/events/finder.js';
 import { TripleStream } from '../../formats/rdf/events/stream.js';
+import { parseTimePath } from '../../formats/rdf/events/time-path.js';
 import { tripleOfQuad } from '../../formats/rdf/events/triple.js';
 import type { QuadBlanks } from './quad-blanks.js';
 
@@ -20,7 +22,7 @@ export interface QuadTarget {
   settled(): Promise<void>;
 }
 
-type QuadRules = Pick<RdfOptions, 'needs' | 'prefixes' | 'knowledge'>;
+type QuadRules = Pick<RdfOptions, 'needs' | 'knowledge'> & Partial<Pick<ProgramPlan, 'prefixes'>>;
 
 /** A source waits while this many calls of async services are under way. */
 export const MAX_PENDING_CALLS = 256;
@@ -45,7 +47,7 @@ export class QuadReader {
     blanks: QuadBlanks,
     reject: (rejection: Rejection) => void,
   ) {
-    this.finder = new EventFinder({ ...rules, time, file: 'quads' });
+    this.finder = new EventFinder({ ...rules, timePath: parseTimePath(time, rules.prefixes), file: 'quads' });
     this.sink = {
       event: (event) => this.ready.push(event),
       reject: ({ cause, message, text }) => reject({ cause, message, event: text }),

@@ -1,3 +1,4 @@
+import type { Step } from '../../values/name.js';
 import { tooLarge } from '../lines.js';
 import {
   type CreateReader,
@@ -28,10 +29,12 @@ import { StreamRows } from './templates/stream-rows.js';
 
 const GIVE_TIME = 'name the time with --time';
 
-export async function loadRdfReader(format: RdfFormat): Promise<CreateReader> {
+/** The rules' grammar takes long to load, so threads are given the path of the `time` option. */
+export async function loadRdfReader(format: RdfFormat, timePath?: readonly Step[]): Promise<CreateReader> {
   const syntax: RdfSyntax = RDF_SYNTAXES[format];
   const createParser = await syntax.load();
-  return (options, sink) => new RdfReader(syntax, createParser, options, sink);
+  const pathOf = timePath ? () => timePath : (await import('./events/time-path.js')).parseTimePath;
+  return (options, sink) => new RdfReader(syntax, createParser, pathOf, options, sink);
 }
 
 export class RdfReader implements Reader {
@@ -54,6 +57,7 @@ export class RdfReader implements Reader {
   constructor(
     private readonly syntax: RdfSyntax,
     private readonly createParser: CreateParser,
+    private readonly pathOf: (time: string | undefined, prefixes: ReadOptions['prefixes']) => readonly Step[],
     private readonly options: ReadOptions,
     private readonly sink: EventSink,
   ) {
@@ -62,6 +66,7 @@ export class RdfReader implements Reader {
     this.times = times;
     this.finder = new EventFinder({
       ...options,
+      timePath: pathOf(options.time, options.prefixes),
       writeTriple,
       hasMessages,
       readOtherTime: (value, line) => this.times.read(value, line),
@@ -180,7 +185,7 @@ export class RdfReader implements Reader {
 
   private async readAgain(chunks: AsyncIterable<string>, time: string): Promise<void> {
     this.restart(false);
-    const reader = new RdfReader(this.syntax, this.createParser, { ...this.options, time }, this.sink);
+    const reader = new RdfReader(this.syntax, this.createParser, this.pathOf, { ...this.options, time }, this.sink);
     reader.isMuted = true;
     for await (const chunk of chunks) await reader.write(chunk);
     await reader.end();

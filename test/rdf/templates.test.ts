@@ -47,12 +47,13 @@ async function read(name, bytes, rules, { size = 2 ** 20, templates = true, ...s
 }
 
 const count = (owner, method) => vi.spyOn(owner.prototype, method).mock;
+const inStreaks = ({ contexts }) => [...new Set(contexts)].reduce((sum, { written }) => sum + written, 0);
 afterEach(() => vi.restoreAllMocks());
 
 describe.each([false, true])('with stream: %s, templates give what n3 and the finder give', (stream) => {
   test.each(['turtle', 'trig', 'nquads'] as const)('%s', { timeout: 600_000 }, async (format) => {
     const [rows, runs, restarts] = [count(RowWriter, 'write'), count(Run, 'close'), count(RdfReader, 'restart')];
-    const records = count(RecordTemplate, 'writeOne');
+    const streaks = count(RecordTemplate, 'writeAll');
     const drafts = fc.record({
       seed: fc.noBias(fc.nat()),
       strays: fc.constantFrom(0, 1, 1, 6),
@@ -72,7 +73,7 @@ describe.each([false, true])('with stream: %s, templates give what n3 and the fi
     await fc.assert(agrees, { seed: SEED, numRuns: RUNS, endOnFailure: true });
     expect(runs.calls.length).toBeGreaterThan(RUNS);
     expect(rows.calls.length).toBeGreaterThan(RUNS * 10);
-    expect(records.calls.length).toBeGreaterThan(RUNS);
+    expect(inStreaks(streaks)).toBeGreaterThan(RUNS);
     expect(restarts.calls.length > 0).toBe(!stream);
   });
 });
@@ -96,16 +97,16 @@ describe('among 6,000 plain events', () => {
     read('turtle', new TextEncoder().encode(plain + end), rulesFor(12), settings);
 
   test('the last line adds a value to one that was a row', async () => {
-    const written = count(RowWriter, 'write');
+    const streaks = count(RecordTemplate, 'writeAll');
     const { rows } = await readWith(':e5000 :v 2 .');
-    expect(written.calls.length).toBeGreaterThan(1000);
+    expect(inStreaks(streaks)).toBeGreaterThan(1000);
     expect(rows.filter((row) => row.includes('[1,2]'))).toEqual([expect.stringContaining('e5000')]);
   });
 
   test('a stream rejects that line', async () => {
-    const written = count(RowWriter, 'write');
-    const { rejections } = await readWith(':e5000 :v 2 .', { stream: true });
-    expect(written.calls.length).toBeGreaterThan(1000);
+    const streaks = count(RecordTemplate, 'writeAll');
+    const { rejections } = await readWith(':e5000 :v 2 .', { stream: true, keepsRejections: false });
+    expect(inStreaks(streaks)).toBeGreaterThan(1000);
     expect(rejections).toMatchObject([{ cause: 'after-end', line: 6002 }]);
   });
 

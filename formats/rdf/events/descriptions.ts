@@ -86,7 +86,7 @@ export class Descriptions {
   }
 
   /** Notes that such an event's path has reached the node, as one did in `like`. False if there is more to find. */
-  readUndescribed(node: string, like: Description): boolean {
+  readUndescribed(node: string, like: Pick<Description, 'link' | 'isPrivate'>): boolean {
     const description = this.get(node) ?? this.create(node);
     const isUndescribed = description.state === 'aside' && description.triples.length === 0 && !description.isCut;
     if (!isUndescribed || this.archive.hasForgotten || this.turnsBackLater || this.chainsBack) return false;

@@ -51,6 +51,15 @@ export class NodeSet {
     return before;
   }
 
+  /** Loads the slots of some first hashes into the cache. With no branch between them, these loads overlap. */
+  prefetch(hashes: Int32Array, from: number, to: number, step: number): number {
+    const { slots } = this;
+    const mask = slots.length - 2;
+    let bits = 0;
+    for (let at = from; at < to; at += step) bits |= slots[(hashes[at] << 1) & mask];
+    return bits;
+  }
+
   /** Makes room for so many times the nodes that it has. */
   reserve(factor: number): void {
     const length = 2 ** Math.ceil(Math.log2(3 * factor * this.size));

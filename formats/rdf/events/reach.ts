@@ -1,18 +1,15 @@
 // Which triples the rules can reach, as plain data, so that worker threads can drop all others.
 
-import type { ProgramPlan } from '../../../compiler/plan.js';
 import type { Implications, Link } from '../../../runtime/knowledge/schema.js';
 import type { KnowledgeSource } from '../../../runtime/knowledge/source.js';
 import { isLinks, isLiterals, isWholeEvent, partsOfLinks } from '../../../values/evidence.js';
 import type { Name, Path, Step } from '../../../values/name.js';
-import { parseTimePath } from './time-path.js';
 
 export interface ReachOptions {
   readonly needs: { readonly paths: readonly Path[] };
-  readonly prefixes?: ProgramPlan['prefixes'];
   readonly knowledge?: KnowledgeSource;
   /** The property or path that holds an event's time. */
-  readonly time?: string;
+  readonly timePath?: readonly Step[];
 }
 
 /** A step of one or more paths, with the predicates that feed it. */
@@ -46,7 +43,7 @@ export interface Reach {
   readonly implications: ReadonlyMap<string, Implications>;
 }
 
-export function reachOf({ needs, prefixes = [], knowledge, time }: ReachOptions): Reach {
+export function reachOf({ needs, knowledge, timePath = [] }: ReachOptions): Reach {
   const steps: ReachStep[] = [];
   const indexes = new Map<string, number>();
 
@@ -87,7 +84,6 @@ export function reachOf({ needs, prefixes = [], knowledge, time }: ReachOptions)
     routes[path.id] = route;
   }
   const whole = needs.paths.find(isWholeEvent);
-  const timePath = time === undefined ? [] : parseTimePath(time, prefixes);
   return {
     steps,
     routes,

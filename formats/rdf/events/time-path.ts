@@ -6,7 +6,7 @@ import type { Name, Step } from '../../../values/name.js';
 const PLAIN_IRI = /^(?:[a-z][a-z\d+.-]*:\/\/|urn:)/i;
 
 /** Reads the `time` option: a path as a rule writes it, or an IRI without brackets. */
-export function parseTimePath(text: string, prefixes: ProgramPlan['prefixes']): Step[] {
+export function parseTimePath(text = '', prefixes: ProgramPlan['prefixes'] = []): Step[] {
   if (text === '') return [];
   if (PLAIN_IRI.test(text)) return [{ name: { text, iri: text, bare: null }, inverse: false }];
   const steps = stepsIn(text);

@@ -13,6 +13,8 @@ import { Findings } from '../events/message.js';
 import { NodeSet } from '../events/node-set.js';
 import type { Triple } from '../events/triple.js';
 import { Probe, probeFinder } from './probe.js';
+import { FIRST_HASH, NODE_FIELDS, SECOND_HASH } from './record-code.js';
+import type { Streak } from './record-template.js';
 import { type NodeUse, Records } from './records.js';
 import { CLAIMED, OWN, READ } from './roles.js';
 import { CellWriters, RowWriter } from './rows.js';
@@ -22,6 +24,7 @@ import { Streaks } from './streaks.js';
 /** Learning a shape takes as long as a few records take the general way. */
 export const SIGHTINGS_TO_LEARN = 3;
 const ROWS_PER_BATCH = 2 ** 15;
+const NODES_AT_ONCE = 128;
 
 /** The rows of some of a document, with their nodes: two hashes and a use for each. */
 export interface RowsPart<Batch = EventBatch> {
@@ -37,7 +40,7 @@ interface DocumentPlan {
 
 /** Turns a document's runs into rows, and gives the records that it cannot to the finder. */
 export class DocumentRows {
-  readonly streaks = new Streaks<DocumentPlan>((records, plan) => this.write(records, 0, plan), 1);
+  readonly streaks = new Streaks<DocumentPlan>({ ahead: 1, take: (streak) => this.noteStreak(streak) });
   private readonly records: Records<DocumentPlan>;
   private readonly prober: EventFinder;
   private readonly writers: CellWriters;
@@ -84,7 +87,7 @@ export class DocumentRows {
     return { batches: this.batches.splice(0), nodes };
   }
 
-  private write(records: Records<unknown>, record: number, { writers, uses }: DocumentPlan): true {
+  private write(records: Records<unknown>, record: number, { writers, uses }: DocumentPlan): void {
     for (let at = 0; at < writers.length; at++) writers[at].write(records, record);
     const { firstMentions, hashes } = records;
     const needed = this.nodesLength + 3 * uses.length;
@@ -96,7 +99,23 @@ export class DocumentRows {
       nodes[this.nodesLength++] = hashes[place + 1];
       nodes[this.nodesLength++] = uses[at].use;
     }
-    return true;
+  }
+
+  private noteStreak({ layout, count, ledger }: Streak): number {
+    const { stride } = layout;
+    this.nodes = withRoom(this.nodes, this.nodesLength + 3 * count * layout.nodes.length);
+    const { nodes } = this;
+    let length = this.nodesLength;
+    for (let node = 0; node < layout.nodes.length; node++) {
+      const { use } = layout.nodes[node];
+      for (let entry = NODE_FIELDS * node; entry < count * stride; entry += stride) {
+        nodes[length++] = ledger[entry + FIRST_HASH];
+        nodes[length++] = ledger[entry + SECOND_HASH];
+        nodes[length++] = use;
+      }
+    }
+    this.nodesLength = length;
+    return count;
   }
 
   private learn(record: number): DocumentPlan | null {
@@ -153,9 +172,10 @@ export class HeldRows {
     this.count += batches.length;
     for (const batch of batches) this.bytes += batch.length * bytesPerRow(batch) + batch.text.length;
     this.hasNodes ||= batches.length + nodes.length > 0;
-    for (let at = 0; at < nodes.length; at += 3) {
-      const before = this.uses.set(nodes[at], nodes[at + 1], nodes[at + 2]);
-      if (before !== OWN && (before === CLAIMED || nodes[at + 2] === CLAIMED)) this.hasClash = true;
+    for (let from = 0; from < nodes.length; from += 3 * NODES_AT_ONCE) {
+      const to = Math.min(nodes.length, from + 3 * NODES_AT_ONCE);
+      this.uses.prefetch(nodes, from, to, 3);
+      this.addNodes(nodes, from, to);
     }
   }
 
@@ -176,6 +196,13 @@ export class HeldRows {
       this.hasClash = use === CLAIMED || (use === READ && this.isDescribed(node));
     }
     return this.hasClash;
+  }
+
+  private addNodes(nodes: Int32Array, from: number, to: number): void {
+    for (let at = from; at < to; at += 3) {
+      const before = this.uses.set(nodes[at], nodes[at + 1], nodes[at + 2]);
+      if (before !== OWN && (before === CLAIMED || nodes[at + 2] === CLAIMED)) this.hasClash = true;
+    }
   }
 
   private isDescribed(node: number): boolean {

@@ -6,6 +6,7 @@ import type { Resumable } from '../parser.js';
 import { lineEnd, spaces } from './holes.js';
 import { type Phrase, TOP } from './phrase.js';
 import { MAX_PHRASE_BYTES, type Phrasebook, Phrasebooks } from './phrasebook.js';
+import type { RecordTemplate } from './record-template.js';
 import { Run } from './run.js';
 import type { Streaks } from './streaks.js';
 
@@ -16,11 +17,15 @@ const LESSONS_PER_SAMPLE = 16;
 /** The first runs are cut short, so that a template for whole records can soon take over. */
 const [FIRST_RUN_PHRASES, RUN_GROWTH] = [256, 8];
 
+interface WholeRecords extends Pick<RecordTemplate, 'written' | 'fits' | 'endOfFirst'> {
+  writeAll(scanner: Scanner, start: number): number;
+}
+
 export interface RunSink {
   /** Takes the runs that templates have matched. Each lasts until the next, or for good if the target has originals. */
   add(run: Run): void;
   /** If it can take whole records too. */
-  streaks?(): Pick<Streaks, 'template' | 'missed' | 'wrote'> | undefined;
+  streaks?(): (Pick<Streaks, 'missed' | 'wrote'> & { readonly template: WholeRecords | undefined }) | undefined;
 }
 
 export class StatementLearner implements Learner<Phrasebooks> {

@@ -1,169 +1,164 @@
 // Where record after record has the same phrases, one template for the whole record reads them. Its text settles what
 // `Records` would find out phrase by phrase, so that only the holes are left to check.
 import type { CodeCache } from '../../../compiler/emit/code.js';
+import type { BatchBuilder } from '../../../events/builder.js';
 import { compileHole } from '../../templates/matcher.js';
 import { NEWLINE, type Scanner } from '../../templates/scanner.js';
 import { capture, type Hole, type Template } from '../../templates/template.js';
-import { hashBytes } from '../events/node-set.js';
+import { NODE_FIELDS, type RecordLoop, recordLoopOf } from './record-code.js';
 import type { Records } from './records.js';
-import { CLAIMED, type LiteralRole, OWN } from './roles.js';
+import { OWN } from './roles.js';
+import type { RowWriter } from './rows.js';
 import type { Run } from './run.js';
 import { gapOf } from './teacher.js';
 
 /** The code for a longer record would cost more to optimise than it saves. */
 const MAX_RECORD_BYTES = 2 ** 12;
 const MAX_NODES = 32;
+/** How many records are matched before the sink is asked. Those that it refuses were matched in vain. */
+const [LEAST_AT_ONCE, MOST_AT_ONCE] = [16, 512];
 
-/** Writes the only record's rows. False if it has to go the general way. */
-export type RecordWriter = (records: Records<unknown>) => boolean;
-
-/** A record that has matched, and waits for those after it. */
-class Match {
-  start = 0;
-  breaks = 0;
-  readonly bounds: Int32Array<ArrayBuffer>;
-  readonly hashes: Int32Array<ArrayBuffer>;
-  readonly times: Float64Array<ArrayBuffer>;
-
-  constructor({ run, hashes, times }: Records<unknown>) {
-    this.bounds = run.bounds.slice();
-    this.hashes = hashes.slice();
-    this.times = times.slice();
-  }
+export interface RecordPlan {
+  readonly writers: readonly RowWriter[];
 }
 
-export class RecordTemplate {
+/** What each record of one template has. It is plain data. */
+export interface Layout {
+  readonly rows: number;
+  readonly lines: number;
+  readonly anonymous: number;
+  /** The length of its part of a ledger. */
+  readonly stride: number;
+  /** Those in the ledger, each with what goes before its hole. */
+  readonly nodes: readonly { readonly mention: number; readonly use: number; readonly prefix: string }[];
+}
+
+/** Records in a row that a template has matched. */
+export interface Streak {
+  readonly layout: Layout;
+  readonly count: number;
+  readonly ledger: Int32Array;
+}
+
+export interface StreakSink<Plan> {
+  /** So many alike records must follow one for it to be taken. */
+  readonly ahead: number;
+  /** Whether it has other events to write first. It then gets the first record in `prepare`, which may refuse it. */
+  isBusy?(): boolean;
+  prepare?(streak: Streak, plan: Plan): boolean;
+  /** Their rows are the builder's last. Gives how many of the records it takes. */
+  take(streak: Streak, plan: Plan, bytes: Uint8Array): number;
+}
+
+export class RecordTemplate<Plan extends RecordPlan = RecordPlan> {
   /** How many records it has written. */
   written = 0;
-  private readonly run: Run;
-  private readonly matches: Match[];
-  /** For each node with a hole, where it is first mentioned: its place in `hashes` and in `bounds`, and its seeds. */
-  private readonly hashed: Int32Array;
-  /** Pairs of places in `hashes` that must differ within a record, and from one record to the next. */
-  private readonly within: Int32Array;
-  private readonly across: Int32Array;
-  private readonly literals: { phrase: number; role: LiteralRole; at: number; hasTime: boolean }[] = [];
+  readonly layout: Layout;
+  readonly run: Run;
+  private readonly builder: BatchBuilder;
+  private readonly loop: RecordLoop;
+  private readonly ledger: Int32Array;
+  private atOnce = LEAST_AT_ONCE;
 
-  /** `records` has just the sample. A record is written once `ahead` more have matched. */
+  /** `records` has just the sample, which has so many lines. */
   constructor(
-    private readonly records: Records<unknown>,
+    records: Records<unknown>,
+    lines: number,
     private readonly match: Hole,
-    private readonly write: RecordWriter,
-    ahead: number,
+    readonly plan: Plan,
+    private readonly sink: StreakSink<Plan>,
+    code: CodeCache,
   ) {
-    const { run, nodes, phraseOf, times } = records;
+    const { run } = records;
+    const nodes = records
+      .usesOf(0)
+      .filter(({ use }) => use !== OWN)
+      .map(({ mention, use }) => {
+        const { kind, text } = records.nodes[mention].term;
+        return { mention, use, prefix: kind === 'label' ? run.blanks.labelled('') : text };
+      });
+    const stride = 1 + NODE_FIELDS * nodes.length;
+    this.layout = { rows: plan.writers.length, lines, anonymous: run.anonymousBefore(run.length), stride, nodes };
     this.run = run;
-    this.matches = Array.from({ length: ahead + 1 }, () => new Match(records));
-    const uses = records.usesOf(0);
-    const hashed = uses.filter(({ mention }) => nodes[mention].hole >= 0);
-    this.hashed = Int32Array.from(
-      hashed.flatMap(({ mention }) => {
-        const { hole, first, second } = nodes[mention];
-        return [2 * mention, run.offsets[phraseOf[mention]] + hole, first, second];
-      }),
-    );
-    const pairs = uses.flatMap((left) => uses.map((right) => [left, right]));
-    const places = (some: typeof pairs): Int32Array => Int32Array.from(some.flat(), ({ mention }) => 2 * mention);
-    this.within = places(pairs.filter(([left, right]) => left.mention < right.mention));
-    this.across = places(
-      pairs.filter(([left, right]) =>
-        left.use === CLAIMED ? right.use !== OWN : right.use === CLAIMED && left.use !== OWN,
-      ),
-    );
-    for (let phrase = 0; phrase < run.length; phrase++) {
-      for (const role of records.rolesAt(phrase).literals) {
-        const at = run.offsets[phrase] + role.hole;
-        this.literals.push({ phrase, role, at, hasTime: !Number.isNaN(times[at]) });
-      }
-    }
+    this.builder = plan.writers[0].builder;
+    this.loop = recordLoopOf(records, match, plan.writers, code);
+    this.ledger = new Int32Array(stride * (MOST_AT_ONCE + sink.ahead));
   }
 
   /** Whether the phrases mean here what they meant in the sample. */
-  fits({ book, blanks }: Run): boolean {
+  fits({ book, blanks }: Pick<Run, 'book' | 'blanks'>): boolean {
     return book === this.run.book && blanks === this.run.blanks;
   }
 
   /** The end of the record at `start` if another follows it, or -1. */
   endOfFirst(scanner: Scanner, start: number): number {
     const { captures, breaks } = scanner;
-    const [first, second] = this.matches;
-    this.run.bytes = scanner.bytes;
-    const end = this.read(scanner, start, first);
-    const isFollowed = end >= 0 && this.read(scanner, end, second) >= 0 && differ(first, second, this.across);
+    scanner.captures = this.run.bounds;
+    const matches = this.match(scanner, start) >= 0;
     scanner.captures = captures;
     scanner.breaks = breaks;
-    return isFollowed ? end : -1;
+    return matches && this.peek(scanner, start, 2) ? this.ledger[0] : -1;
   }
 
   /** Writes the records from `start` on but for the last few, and gives the start of those. */
-  writeAll(scanner: Scanner, start: number): number {
-    const { captures } = scanner;
-    const { matches } = this;
-    this.run.bytes = scanner.bytes;
-    let [next, waiting] = [0, 0];
+  writeAll(scanner: Scanner, start: number, sink = this.sink): number {
+    const { layout, ledger, plan } = this;
+    const { ahead } = sink;
+    if (
+      sink.isBusy?.() &&
+      !(this.peek(scanner, start, ahead + 1) && sink.prepare?.({ layout, count: 1, ledger }, plan))
+    )
+      return start;
     for (let at = start; ; ) {
-      const match = matches[next];
-      const last = matches[(next === 0 ? matches.length : next) - 1];
-      at = this.read(scanner, at, match);
-      if (at < 0 || (waiting > 0 && !differ(last, match, this.across))) break;
-      next = next + 1 === matches.length ? 0 : next + 1;
-      if (++waiting < matches.length) continue;
-      if (!this.writeOne(scanner, matches[next])) break;
-      waiting--;
+      const most = this.atOnce;
+      const matched = this.write(scanner, at, most + ahead);
+      const count = Math.max(0, matched - ahead);
+      this.drop(matched - count);
+      const taken = count === 0 ? 0 : sink.take({ layout, count, ledger }, plan, scanner.bytes);
+      this.drop(count - taken);
+      scanner.breaks += taken * layout.lines;
+      this.run.blanks.count += taken * layout.anonymous;
+      this.written += taken;
+      if (taken > 0) at = ledger[(taken - 1) * layout.stride];
+      if (taken === most || taken < count) this.atOnce = Math.min(MOST_AT_ONCE, Math.max(LEAST_AT_ONCE, 2 * taken));
+      if (taken < most) return at;
     }
-    const oldest = matches[(next + matches.length - waiting) % matches.length];
+  }
+
+  /** Whether so many records match. Only the ledger keeps them. */
+  private peek(scanner: Scanner, start: number, count: number): boolean {
+    const matched = this.write(scanner, start, count);
+    this.drop(matched);
+    return matched === count;
+  }
+
+  private write(scanner: Scanner, start: number, most: number): number {
+    const { captures, breaks } = scanner;
+    this.run.bytes = scanner.bytes;
+    scanner.captures = this.run.bounds;
+    const count = this.loop(scanner, start, most, this.ledger);
     scanner.captures = captures;
-    scanner.breaks = oldest.breaks;
-    return oldest.start;
+    scanner.breaks = breaks;
+    return count;
   }
 
-  private writeOne(scanner: Scanner, match: Match): boolean {
-    const { records, run } = this;
-    run.bounds = match.bounds;
-    records.hashes = match.hashes;
-    records.times = match.times;
-    run.moveTo(scanner.firstLine + match.breaks);
-    if (!this.write(records)) return false;
-    run.close(run.length);
-    this.written++;
-    return true;
-  }
-
-  private read(scanner: Scanner, start: number, into: Match): number {
-    const { records, hashed, literals } = this;
-    const { bounds, hashes, times } = into;
-    into.start = start;
-    into.breaks = scanner.breaks;
-    scanner.captures = this.run.bounds = bounds;
-    const end = this.match(scanner, start);
-    if (end < 0) return -1;
-    for (let at = 0; at < hashed.length; at += 4) {
-      const place = hashed[at];
-      hashes[place] = hashed[at + 2];
-      hashes[place + 1] = hashed[at + 3];
-      if (!hashBytes(scanner.bytes, bounds[hashed[at + 1]], bounds[hashed[at + 1] + 1], hashes, place)) return -1;
+  private drop(records: number): void {
+    const { builder } = this;
+    for (let rows = records * this.layout.rows; rows > 0; rows--) {
+      builder.batch.length--;
+      builder.dropRow();
     }
-    for (let index = 0; index < literals.length; index++) {
-      const { phrase, role, at, hasTime } = literals[index];
-      if (!records.readLiteral(phrase, role, at, times) || Number.isNaN(times[at]) === hasTime) return -1;
-    }
-    return differ(into, into, this.within) ? end : -1;
   }
-}
-
-function differ(left: Match, right: Match, pairs: Int32Array): boolean {
-  for (let at = 0; at < pairs.length; at += 2) if (left.hashes[pairs[at]] === right.hashes[pairs[at + 1]]) return false;
-  return true;
 }
 
 /** Of a record that has a shape, and is not the first of its run. */
-export function recordTemplateOf(
+export function recordTemplateOf<Plan extends RecordPlan>(
   all: Records<unknown>,
   record: number,
-  write: RecordWriter,
-  ahead: number,
+  plan: Plan,
+  sink: StreakSink<Plan>,
   code: CodeCache,
-): RecordTemplate | undefined {
+): RecordTemplate<Plan> | undefined {
   const { scanner, bytes, extents } = all.run;
   const [first, next] = [all.starts[record], all.starts[record + 1]];
   const [from, to] = [first, next].map((phrase) => bytes.indexOf(NEWLINE, extents[2 * phrase - 1]) + 1);
@@ -191,7 +186,7 @@ export function recordTemplateOf(
   ]);
   if (!isAlike) return undefined;
   const match = compileHole([parts, gapOf(scanner.text(extents[2 * next - 1], to))], code, []);
-  return new RecordTemplate(records, match, write, ahead);
+  return new RecordTemplate(records, scanner.text(from, to).split('\n').length - 1, match, plan, sink, code);
 }
 
 /** By a hole's slot in the record, the first that has the same node. Undefined if one node is written in two ways. */

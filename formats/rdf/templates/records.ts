@@ -17,6 +17,7 @@ const MAX_SHAPES = 2 ** 17;
 const [HYPHEN, BACKSLASH] = [0x2d, 0x5c];
 /** `1e999` is the shortest number that is no value. */
 const SHORTEST_OVERFLOW = 5;
+export const SHORTEST_DATE = 10;
 const UNUSED = new Float64Array(1);
 
 /** A node in a tree of all records so far. Alike records end at the same one. */
@@ -55,7 +56,7 @@ export class Records<Plan> {
   private readonly roles: Roles[] = [];
   private root = new Shape<Plan>();
   private shapes = 0;
-  private readonly isoTimes = new IsoTimes();
+  readonly isoTimes = new IsoTimes();
 
   constructor(private readonly predicates: Predicates) {}
 
@@ -266,7 +267,7 @@ export class Records<Plan> {
 
 /** False only where `mayBeDate` is false of the text. */
 function mayHoldDate(bytes: Uint8Array, from: number, to: number): boolean {
-  if (to - from < 10) return false;
+  if (to - from < SHORTEST_DATE) return false;
   for (let at = from; at <= from + 4; at++) if (bytes[at] >= 0x80 || bytes[at] === BACKSLASH) return true;
   return bytes[from + 4] === HYPHEN;
 }

@@ -8,6 +8,7 @@ import { isoText } from '../../../values/time.js';
 import { Iri, type Scalar } from '../../../values/value.js';
 import { type CellSource, CellWriter } from '../../templates/cells.js';
 import { NO_NUMBERS, POINT } from '../../templates/literals.js';
+import { textOf } from '../../templates/scanner.js';
 import type { BlankNames } from '../events/blanks.js';
 import { termOfIri } from '../events/terms.js';
 import { datatypeOf, type Term, unescaped } from './phrase.js';
@@ -30,9 +31,10 @@ export class CellWriters {
 }
 
 export class RowWriter {
-  private readonly builder: BatchBuilder;
-  private readonly writers: readonly (CellWriter | undefined)[];
-  /** The id's bytes up to its hole. Undefined unless they are ASCII. */
+  readonly builder: BatchBuilder;
+  readonly writers: readonly (CellWriter | undefined)[];
+  /** The id up to its hole, and its bytes if they are ASCII. */
+  private readonly idStart: string;
   private readonly idPrefix: Uint8Array | undefined;
   private schemas: SchemaTable | undefined = undefined;
   private schema = 0;
@@ -46,6 +48,7 @@ export class RowWriter {
     this.writers = plan.cells.map((cell) => writers.of(cell, blanks));
     const { kind, text } = plan.id.term;
     const prefix = kind === 'label' ? blanks.labelled('') : text;
+    this.idStart = prefix;
     const bytes = new TextEncoder().encode(prefix);
     this.idPrefix = bytes.length === prefix.length ? bytes : undefined;
   }
@@ -55,16 +58,23 @@ export class RowWriter {
     return records.times[records.run.offsets[records.phraseIn(record, phrase)] + 2 * term.slot];
   }
 
+  /** Before rows go into a batch that may be new. Gives the number of their schema. */
+  begin(): number {
+    const { builder, writers } = this;
+    if (this.schemas !== builder.schemas) {
+      this.schemas = builder.schemas;
+      this.schema = builder.schemas.numberOf(this.plan.shape);
+    }
+    for (let column = 0; column < writers.length; column++) writers[column]?.begin();
+    return this.schema;
+  }
+
   /** Anonymous nodes go among the batch's `others`. */
   write(records: Records<unknown>, record: number): void {
     const { builder, plan, writers } = this;
     const { run } = records;
-    if (this.schemas !== builder.schemas) {
-      this.schemas = builder.schemas;
-      this.schema = builder.schemas.numberOf(plan.shape);
-    }
     const line = run.lineOf(records.phraseIn(record, plan.line.phrase)) + plan.line.offset;
-    const row = builder.addRow(this.schema, this.timeIn(records, record), line);
+    const row = builder.addRow(this.begin(), this.timeIn(records, record), line);
     this.writeId(records, record, row);
     for (let column = 0; column < writers.length; column++) {
       const cell = plan.cells[column];
@@ -72,34 +82,36 @@ export class RowWriter {
       if (cell.kind === 'constant') {
         if (cell.cell !== null) builder.setCell(column, row, cell.cell);
       } else if (writer === undefined) {
-        const node = new Iri(run.spell(records.phraseIn(record, cell.phrase), cell.term));
-        builder.setAsIs(builder.batch.columns[column], row, cellOf(node, cell.step));
+        const name = run.spell(records.phraseIn(record, cell.phrase), cell.term);
+        builder.setAsIs(builder.batch.columns[column], row, cellOfNode(name, cell.step));
       } else {
         const at = run.offsets[records.phraseIn(record, cell.phrase)] + 2 * cell.term.slot;
-        writer.begin();
         writer.write(run.scanner, run.bounds[at], run.bounds[at + 1], column, row);
       }
     }
   }
 
+  /** For an id that has a hole. */
+  writeName(bytes: Uint8Array, from: number, to: number, row: number): void {
+    const { builder, idPrefix } = this;
+    let at = from;
+    while (at < to && bytes[at] < 0x80) at++;
+    if (idPrefix !== undefined && at === to) builder.setAscii(builder.batch.ids, row, bytes, from, to, idPrefix);
+    else builder.setText(builder.batch.ids, row, this.idStart + textOf(bytes, from, to));
+  }
+
   private writeId(records: Records<unknown>, record: number, row: number): void {
     const { run } = records;
-    const { builder, idPrefix } = this;
     const { term } = this.plan.id;
     const phrase = records.phraseIn(record, this.plan.id.phrase);
-    if (term.kind === 'anonymous') {
-      builder.setAsIs(builder.batch.ids, row, run.spell(phrase, term));
-      return;
-    }
-    const { bytes, bounds } = run;
     const hole = run.offsets[phrase] + 2 * term.slot;
-    const to = bounds[hole + 1];
-    let at = bounds[hole];
-    while (at < to && bytes[at] < 0x80) at++;
-    if (idPrefix !== undefined && at === to)
-      builder.setAscii(builder.batch.ids, row, bytes, bounds[hole], to, idPrefix);
-    else builder.setText(builder.batch.ids, row, run.spell(phrase, term));
+    if (term.kind === 'anonymous') this.builder.setAsIs(this.builder.batch.ids, row, run.spell(phrase, term));
+    else this.writeName(run.bytes, run.bounds[hole], run.bounds[hole + 1], row);
   }
+}
+
+export function cellOfNode(name: string, step: number): Cell {
+  return cellOf(new Iri(name), step);
 }
 
 function cellOf(node: Scalar, step: number): Cell {

@@ -24,16 +24,15 @@ export class Run implements Spelling {
   /** By phrase: where its holes start in `bounds`, with one more entry for their end. */
   offsets: Int32Array;
   /** By hole: from and to. */
-  bounds: Int32Array;
+  bounds: Int32Array<ArrayBuffer>;
   /** By phrase: from and to. */
   extents: Int32Array;
   /** By phrase: whether the line and the statement end with it. */
   endsLine: Uint8Array;
   private lines: Float64Array;
   private blanksBefore: Float64Array;
-  /** What `lines` and `blanksBefore` count from. */
-  private firstLine = 0;
-  private firstBlank: number;
+  /** What `blanksBefore` counts from. */
+  private readonly firstBlank: number;
   bytes: Uint8Array;
   /** The bytes from `textFrom` on, if they are ASCII, so that a hole's text is a slice. */
   private text: string | undefined = undefined;
@@ -95,14 +94,12 @@ export class Run implements Spelling {
     return run;
   }
 
-  /** Lets a slice stand for the same phrases on this line, with the next anonymous nodes. */
-  moveTo(line: number): void {
-    this.firstLine = line;
-    this.firstBlank = this.blanks.count;
+  lineOf(phrase: number): number {
+    return this.lines[phrase];
   }
 
-  lineOf(phrase: number): number {
-    return this.firstLine + this.lines[phrase];
+  anonymousBefore(phrase: number): number {
+    return this.blanksBefore[phrase];
   }
 
   spell(phrase: number, term: Term): string {
@@ -209,7 +206,7 @@ export class Run implements Spelling {
 }
 
 /** For a few characters, a loop is faster than the decoder. */
-function shortTextOf(bytes: Uint8Array, from: number, to: number): string {
+export function shortTextOf(bytes: Uint8Array, from: number, to: number): string {
   let text = '';
   for (let at = from; at < to; at++) {
     if (bytes[at] >= 0x80 || to - from > 12) return textOf(bytes, from, to);

@@ -1,6 +1,6 @@
 // Decides when a template for whole records is worth making, and when it has ceased to pay.
 import { CodeCache } from '../../../compiler/emit/code.js';
-import { type RecordTemplate, type RecordWriter, recordTemplateOf } from './record-template.js';
+import { type RecordPlan, type RecordTemplate, recordTemplateOf, type StreakSink } from './record-template.js';
 import type { Records, Shape } from './records.js';
 
 /** So many alike records in a row make a template. Each one that does not pay doubles it. */
@@ -15,18 +15,14 @@ const MAX_FUNCTIONS = 100;
 /** A service's messages mostly have the records of earlier ones, for which the code is optimised already. */
 let code = new CodeCache(true);
 
-export class Streaks<Plan = unknown> {
-  template: RecordTemplate | undefined = undefined;
+export class Streaks<Plan extends RecordPlan = RecordPlan> {
+  template: RecordTemplate<Plan> | undefined = undefined;
   private shape: Shape<Plan> | undefined = undefined;
   private length = 0;
   private needed = SHORTEST_STREAK;
   private credit = 0;
 
-  /** `ahead` alike records must follow one for it to be written. */
-  constructor(
-    private readonly write: (records: Records<unknown>, plan: Plan) => boolean,
-    private readonly ahead: number,
-  ) {}
+  constructor(private readonly sink: StreakSink<Plan>) {}
 
   /** Hears of each record that has just got its shape, unless it is the first of its run. */
   note(records: Records<Plan>, record: number, shape: Shape<Plan> | undefined): void {
@@ -57,8 +53,7 @@ export class Streaks<Plan = unknown> {
 
   private learn(records: Records<Plan>, record: number, plan: Plan): void {
     if (code.size > MAX_FUNCTIONS) code = new CodeCache(true);
-    const write: RecordWriter = (alone) => this.write(alone, plan);
-    this.template = recordTemplateOf(records, record, write, this.ahead, code);
+    this.template = recordTemplateOf(records, record, plan, this.sink, code);
     this.needed *= 2;
     this.credit = FIRST_CREDIT;
   }

@@ -8,6 +8,7 @@ import type { RdfFormat } from '../../../formats/rdf/syntaxes.js';
 import type { RowsPart } from '../../../formats/rdf/templates/document-rows.js';
 import { InputError, type InputRejection, type Vocabulary } from '../../../formats/reader.js';
 import { type PackedBatch, Packer, Unpacker } from '../../../stream/transfer.js';
+import type { Step } from '../../../values/name.js';
 import { NEWLINE } from '../split.js';
 import type { Serve } from './protocol.js';
 
@@ -17,6 +18,7 @@ export interface GraphJob {
   readonly file: string;
   readonly blankScope: string | undefined;
   readonly options: ReadingOptions;
+  readonly timePath: readonly Step[];
   /** Those in force after the file's first block. */
   readonly directives: string;
   /** Whether templates may write rows. */
@@ -86,10 +88,10 @@ export class GraphBlockReader {
   }
 
   private async newReader(): Promise<BatchReader> {
-    const { format, file, blankScope, options, directives, hasRows } = this.job;
+    const { format, file, blankScope, options, timePath, directives, hasRows } = this.job;
     const reject = (rejection: InputRejection): void => void this.rejections.push(rejection);
     const reader = new BatchReader(
-      await loadRdfReader(format),
+      await loadRdfReader(format, timePath),
       { ...options, ...this.rules, file, blankScope, stream: false },
       { pathsOf: pathsIn(this.rules), keepsOriginals: false, mayRestart: hasRows, reject },
     );
@@ -103,6 +105,10 @@ export class GraphBlockReader {
     this.namesGiven[kind] = names.size;
     return names.size === given ? [] : [...names].slice(given);
   }
+}
+
+export async function loadGraphReader(format: string): Promise<void> {
+  await loadRdfReader(format as RdfFormat, []);
 }
 
 export function serveGraph(job: GraphJob, rules: RulesInUse): Serve {

@@ -135,7 +135,17 @@ class GraphReading implements FileReading {
     const { directives } = rdf.resumable.driver;
     if (plainRules === undefined || directives === undefined) return 'unsplittable';
     const [format, hasRows] = [file.format.name as RdfFormat, rdf.held !== undefined];
-    const job: GraphJob = { kind: 'graph', file: file.name, format, options, blankScope, directives, hasRows };
+    const { timePath = [] } = rdf.finder.options;
+    const job: GraphJob = {
+      kind: 'graph',
+      file: file.name,
+      format,
+      options,
+      timePath,
+      blankScope,
+      directives,
+      hasRows,
+    };
     const here = new GraphBlockReader(job, rules);
     const channel = pool.open(job, plainRules, graphReceiver);
     const sharing = {

@@ -32,8 +32,8 @@ async function answer({ id, opening, task }: Request): Promise<void> {
 }
 
 for (const format of (workerData as string[]).map(formatNamed) as InputFormat[]) {
-  await format.load();
-  if (!hasRecords(format)) await import('./graph-blocks.js');
+  if (hasRecords(format)) await format.load();
+  else await (await import('./graph-blocks.js')).loadGraphReader(format.name);
 }
 port.postMessage({ packed: null } satisfies Reply);
 for await (const [request] of on(port, 'message') as AsyncIterable<[Request]>) {
