@@ -1,7 +1,7 @@
-import type { Quad } from '@rdfjs/types';
+import type { NamedNode, Quad } from '@rdfjs/types';
 import { SaxesParser, type SaxesTagNS } from '@rubensworks/saxes';
 import { DataFactory } from 'rdf-data-factory';
-import { RdfXmlParser } from 'rdfxml-streaming-parser';
+import { type IActiveTag, RdfXmlParser } from 'rdfxml-streaming-parser';
 import { InputError } from '../reader.js';
 import { Entities } from './entities.js';
 import { BlankNames } from './events/blanks.js';
@@ -10,6 +10,7 @@ import type { CreateParser, ParseOptions } from './parser.js';
 
 /** RDF/XML needs a base. IRIs that are relative to this one are handed on as relative, as in Turtle. */
 const NO_BASE = 'urn:cepra:base/';
+const ADDRESS = /^[a-z]+:\/\//;
 const POSITION = /^\d+:\d+: /;
 const RDF_ROOT: SaxesTagNS = {
   name: 'rdf:RDF',
@@ -71,6 +72,11 @@ class DirectParser extends RdfXmlParser {
   override push(quad: Quad): boolean {
     this.sink.add(tripleOfQuad(quad, this.xml.line, (name) => name));
     return true;
+  }
+
+  /** The library takes each IRI apart, to look for segments such as `..`. */
+  override valueToUri(value: string, tag: IActiveTag): NamedNode {
+    return ADDRESS.test(value) && !value.includes('/.') ? this.uriToNamedNode(value) : super.valueToUri(value, tag);
   }
 
   private openTag(tag: SaxesTagNS): void {

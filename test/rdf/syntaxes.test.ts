@@ -147,6 +147,11 @@ describe.each([false, true])('RDF/XML with stream %s', (stream) => {
     expect(String(events[0].id)).toBe('a');
   });
 
+  it.each(['http://e/x/../a', 'http://e/./a', 'http://e/a'])('resolves %s', async (iri) => {
+    const { events } = await read(`${head}<A rdf:about="${iri}"><time>1000</time></A></rdf:RDF>`, setting);
+    expect(String(events[0].id)).toBe('http://e/a');
+  });
+
   it.each(['x<!-- c -->y', 'x<![CDATA[y]]>', '<![CDATA[x]]>y'])('keeps all pieces of %s', async (text) => {
     const event = `<A rdf:about="a"><time>1000</time><r><R><v>${text}</v></R></r></A>`;
     expect((await read(`${head}${event}</rdf:RDF>`, setting)).found).toEqual(['a@1 "xy"']);
