@@ -19,7 +19,7 @@ import type { LiveClock } from './live.js';
 import { checkOptions, type PushOptions, type StartOptions } from './options.js';
 import { shown } from './rejections.js';
 import { replaceRules } from './replace.js';
-import { type Counted, countsOf, reportOf } from './reports.js';
+import { type Counted, countsOf, type Holding, holdingsOf, reportOf } from './reports.js';
 import { restore } from './restore.js';
 import { Sequencer } from './sequencer.js';
 import { asJson, capture, inPieces, type Snapshot } from './snapshot.js';
@@ -86,6 +86,16 @@ export class Engine {
   /** Takes one event. It copies what the rules read, so the object may be used again. */
   push(event: PlainEvent, options?: PushOptions): void {
     const { dispatcher, sequencer } = this;
+    const time = typeof event === 'object' ? event?.time : null;
+    const isOpen = typeof time === 'number' && options === undefined && sequencer.isOpenAt(time);
+    const kind = isOpen ? dispatcher.kinds.ofPlain(event) : null;
+    if (kind === null || (event.id !== undefined && typeof event.id !== 'string')) this.pushChecked(event, options);
+    else sequencer.pass(kind, event, event.id ?? sequencer.arrivals + 1, Math.floor(time as number));
+  }
+
+  private pushChecked(event: PlainEvent, options?: PushOptions): void {
+    const { dispatcher, sequencer } = this;
+    sequencer.shut();
     if (!this.isReady()) this.prepare();
     if (typeof event !== 'object' || event === null) {
       this.admission.refuse(event);
@@ -95,12 +105,10 @@ export class Engine {
     const kind = dispatcher.kinds.ofPlain(event);
     const id = event.id ?? sequencer.arrivals + 1;
     const source = options?.source;
-    if (
-      source === undefined &&
-      kind !== null &&
-      sequencer.admits(time) &&
-      (typeof id === 'string' || id !== event.id)
-    ) {
+    const isIdPlain = typeof id === 'string' || id !== event.id;
+    if (source === undefined && kind !== null && isIdPlain && sequencer.admits(time)) {
+      // The next events need few checks, unless their times need converting or a new schema could change their kinds.
+      if (time === event.time && this.timeUnit === 'ms' && dispatcher.knowledge === null) sequencer.open(time);
       sequencer.pass(kind, event, id, Math.floor(time));
     } else this.admission.admitPlain(event, kind, time, source);
   }
@@ -161,6 +169,7 @@ export class Engine {
       this.clock?.follow(ms);
     } else {
       if (!this.isReady()) this.prepare();
+      this.sequencer.shut();
       this.admission.startClock().heartbeat(nameOf(source), ms);
     }
   }
@@ -171,20 +180,20 @@ export class Engine {
     this.runTo(this.sequencer.watermark.newest);
     // A callback may have pushed more.
     while (!this.sequencer.isBusy && this.sequencer.waiting.size > 0) this.runTo(this.sequencer.watermark.newest);
-    this.hasEnded = true;
+    this.endInput();
   }
 
   /** Ends the input, and runs the clock on until no window or deadline is pending. */
   drain(): void {
     this.clock?.stop();
     this.runTo(Number.POSITIVE_INFINITY);
-    this.hasEnded = true;
+    this.endInput();
   }
 
   /** Ends the input and stops a live clock, but releases nothing. A snapshot can still be taken. */
   close(): void {
     this.clock?.stop();
-    this.hasEnded = true;
+    this.endInput();
   }
 
   /** Waits for all calls to async services, and rejects if one of them fails and there is no `onError`. */
@@ -208,14 +217,8 @@ export class Engine {
   }
 
   /** @internal By name. Up to `mostSwept` in all, it leaves out what cannot matter any more, which takes a sweep. */
-  holdings(mostSwept: number): Map<string, { readonly held: number; readonly waiting: number }> {
-    const { rules } = this.dispatcher;
-    let sizes = rules.map((rule) => rule.size() + rule.keys());
-    if (sizes.reduce((sum, size) => sum + size, 0) <= mostSwept) {
-      this.dispatcher.collect();
-      sizes = rules.map((rule) => rule.size() + rule.keys());
-    }
-    return new Map(rules.map(({ plan, runner }, at) => [plan.name, { held: sizes[at], waiting: runner.waiting() }]));
+  holdings(mostSwept: number): Map<string, Holding> {
+    return holdingsOf(this.dispatcher, mostSwept);
   }
 
   /** @internal By rule: its stores or pane streams. Those that rules share have one id. */
@@ -261,6 +264,11 @@ export class Engine {
     takeTables();
     this.admission.forgetLayout();
     dispatcher.host.throwDeferred();
+  }
+
+  private endInput(): void {
+    this.hasEnded = true;
+    this.sequencer.shut();
   }
 
   private checkIdle(refusal: string): void {

@@ -4,6 +4,11 @@ import type { Sequencer } from './sequencer.js';
 
 export type Counted = Pick<RuleReport, 'events' | 'withoutPartition' | 'withoutGroup' | 'droppedByOnce'>;
 
+export interface Holding {
+  readonly held: number;
+  readonly waiting: number;
+}
+
 export function reportOf(dispatcher: Dispatcher, sequencer: Sequencer): Report {
   if (!sequencer.isBusy && dispatcher.failure === null) dispatcher.collect();
   const rules = dispatcher.rules.map((rule) => {
@@ -24,4 +29,14 @@ export function countsOf(dispatcher: Dispatcher): Map<string, Counted> {
       ];
     }),
   );
+}
+
+export function holdingsOf(dispatcher: Dispatcher, mostSwept: number): Map<string, Holding> {
+  const { rules } = dispatcher;
+  let sizes = rules.map((rule) => rule.size() + rule.keys());
+  if (sizes.reduce((sum, size) => sum + size, 0) <= mostSwept) {
+    dispatcher.collect();
+    sizes = rules.map((rule) => rule.size() + rule.keys());
+  }
+  return new Map(rules.map(({ plan, runner }, at) => [plan.name, { held: sizes[at], waiting: runner.waiting() }]));
 }

@@ -7,7 +7,7 @@ import { NO_ID } from '../runtime/dispatch/route.js';
 import type { EventId } from '../runtime/state/entry.js';
 import { type RankedSlice, ReorderBuffer } from '../stream/reorder-buffer.js';
 import { Watermark, type WatermarkOptions } from '../stream/watermark.js';
-import { DAY_MS } from '../values/time.js';
+import { DAY_MS, MAX_MS } from '../values/time.js';
 
 export class Sequencer {
   readonly waiting = new ReorderBuffer();
@@ -21,6 +21,7 @@ export class Sequencer {
   private isAsked = false;
   /** How far the clock has been asked to run. */
   private requested = Number.NEGATIVE_INFINITY;
+  private openUntil = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly dispatcher: Dispatcher,
@@ -40,24 +41,41 @@ export class Sequencer {
     return time >= stated && time <= stated + DAY_MS && maxDelay === 0 && !this.isBusy && this.waiting.size === 0;
   }
 
+  /** Call when it `admits` this time. Until `shut`, `isOpenAt` then stands in for that, at half the cost. */
+  open(time: number): void {
+    this.openUntil = Math.min(Math.floor(time) + DAY_MS, MAX_MS);
+  }
+
+  shut(): void {
+    this.openUntil = Number.NEGATIVE_INFINITY;
+  }
+
+  isOpenAt(time: number): boolean {
+    return (
+      time <= this.openUntil &&
+      time >= this.watermark.stated &&
+      this.isBusy === false &&
+      this.dispatcher.failure === null
+    );
+  }
+
   /** A callback may still push at the time of the event in hand. */
   lateness(time: number): Fault | null {
     const { watermark } = this;
     return watermark.lateness(time, this.hasBegun || this.isBusy ? watermark.stated : watermark.time);
   }
 
-  /** Takes an event that need not wait. */
+  /** Takes an event that need not wait. V8 tests a field against `true` or `false` faster than for its truth. */
   pass(kind: Kind, data: object, id: EventId, time: number): void {
     const { dispatcher, watermark } = this;
     this.arrivals++;
     watermark.newest = time;
     this.isBusy = true;
     try {
-      if (!this.hasBegun) this.begin(time);
-      const current = time >= dispatcher.alarms.due ? this.runUpTo(time, kind) : kind;
+      const current = time >= dispatcher.alarms.due || this.hasBegun === false ? this.runUpToNewest(kind) : kind;
       watermark.stated = time;
       dispatcher.deliver(current, data, id, time);
-      if (this.isAsked) this.catchUp();
+      if (this.isAsked === true) this.catchUp();
     } finally {
       this.isBusy = false;
     }
@@ -88,10 +106,12 @@ export class Sequencer {
     this.run();
   }
 
-  /** Handles what is due before an event, and returns its kind, which a rule's failure meanwhile would replace. */
-  private runUpTo(time: number, kind: Kind): Kind {
+  /** Handles what is due before the newest event, and returns its kind, which a rule's failure meanwhile would replace. */
+  private runUpToNewest(kind: Kind): Kind {
     const { dispatcher } = this;
     const { kinds } = dispatcher;
+    const time = this.watermark.newest;
+    if (!this.hasBegun) this.begin(time);
     while (dispatcher.alarms.due <= time && !this.isAsked) this.handleInstant();
     if (this.isAsked) this.runUntil(time, true);
     return dispatcher.kinds === kinds ? kind : dispatcher.kinds.again(kind);

@@ -34,6 +34,7 @@ class ChainEmitter {
   private readonly emitter: ExpressionEmitter;
   private readonly position: Code;
   private readonly hasWindowEdge: boolean;
+  private readonly hasTimeEdge: boolean;
 
   constructor(
     private readonly rule: RuleEmitter,
@@ -47,6 +48,7 @@ class ChainEmitter {
     this.position = countsEvents(plan.window) ? js`ordinal` : js`time`;
     // What follows a first event fits with it for as long as its deadline has not passed.
     this.hasWindowEdge = plan.window !== null && chain.edge === 'last';
+    this.hasTimeEdge = this.hasWindowEdge && plan.window?.unit === 'time';
   }
 
   emit<Fn>(): Fn {
@@ -57,12 +59,25 @@ class ChainEmitter {
       ${chain.steps.slice(0, 1).map((step) => this.fetch(step, js`return false;`))}
       const scope = ${unit.constant(target.scope)}, slots = ${unit.constant(target.scope.slots)};
       ${this.hasWindowEdge ? earliest : NOTHING}
-      ${this.hasWindowEdge && chain.steps.length > 0 && this.plan.window?.unit === 'time' ? js`if (keyBuffer${chain.steps[0].slot}.lastTime < earliest) return false;` : NOTHING}
+      ${this.hasTimeEdge && chain.steps.length > 0 ? js`if (keyBuffer${chain.steps[0].slot}.lastTime < earliest) return false;` : NOTHING}
+      ${this.shortCut()}
       slots[${chain.anchor}] = ${anchor};
       let offers = 0, taken = 0;
       ${this.loop(0)}
       return taken > 0;`;
     return unit.build(js`${anchor}, pin`, body);
+  }
+
+  /** Where a semi-join filter takes any one event in the window, a key buffer's last will do, and none need be read. */
+  private shortCut(): Code {
+    const { chain, target, plan } = this;
+    const [step] = chain.steps;
+    if (target.selection || chain.steps.length !== 1 || !this.hasTimeEdge) return NOTHING;
+    // Otherwise the last may have been dropped before its time.
+    if (consumes(plan) || plan.gaps.length > 0) return NOTHING;
+    if (step.checks.length > 0) return NOTHING;
+    return js`if (keyBuffer${step.slot}.lastSeq < e${chain.anchor}.seq)
+      return ${this.unit.constant(target.budget)}.spend(1), true;`;
   }
 
   private isFoundFromAnchor(step: ChainStep): boolean {

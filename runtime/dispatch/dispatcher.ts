@@ -41,6 +41,7 @@ export class Dispatcher implements EngineContext {
   limits: Limits;
   cache = new CodeCache(false);
   readonly clock = { now: Number.NEGATIVE_INFINITY };
+  readonly inHand = { time: Number.NaN };
   readonly sharedStates = new SharedStates<RunningRule>();
   readonly sweepBudget = new SweepBudget();
   /** In rule order. */
@@ -122,7 +123,10 @@ export class Dispatcher implements EngineContext {
 
   deliver(kind: Kind, data: object, id: EventId, time: number): void {
     this.clock.now = time;
-    kind.route.deliver(data, id, time, this.seq++);
+    this.inHand.time = time;
+    const { deliver } = kind.route;
+    const seq = this.seq++;
+    if (deliver !== null) deliver(data, id, seq);
     if (this.madeEvents.size > 0) this.deliverMade();
     if ((this.seq & (EVENTS_BETWEEN_MEMORY_CHECKS - 1)) === 0) this.checkMemory();
   }
@@ -197,7 +201,9 @@ export class Dispatcher implements EngineContext {
       const { action, event } = made;
       const { kind } = this.kinds.made(action);
       const { route } = kind.typing ? this.kinds.typedAs(kind, event.typedFrom(kind.typing)) : kind;
-      route.deliver(event, event.id, event.time, this.seq++);
+      this.inHand.time = event.time;
+      const seq = this.seq++;
+      route.deliver?.(event, event.id, seq);
     }
   }
 
@@ -267,7 +273,7 @@ export class Dispatcher implements EngineContext {
         .filter((rule) => rule.failure === null)
         .sort((a, b) => a.order - b.order);
       const onFailure = (rule: RunningRule, error: unknown): void => this.fail(rule, error);
-      return new Route(rules, renumbered?.(access) ?? access, (rule) => isIndexed(rule.plan), onFailure);
+      return new Route(rules, renumbered?.(access) ?? access, (rule) => isIndexed(rule.plan), this.inHand, onFailure);
     });
   }
 }

@@ -42,8 +42,19 @@ export interface Guarded {
   readonly subscriber: number;
 }
 
-/** A value of an unexpected kind goes to all, whose own filters then judge and report it. */
-export type PredicateIndex = (value: Exclude<Value, null>, hits: Hits) => void;
+export interface PredicateIndex {
+  /** A value of an unexpected kind goes to all, whose own filters then judge and report it. */
+  add(value: Exclude<Value, null>, hits: Hits): void;
+  /** The one subscriber that `add` would find, where that is quick to tell; else a negative number. */
+  sole(value: Exclude<Value, null>): number;
+}
+
+const NONE = -1;
+const SEVERAL = -2;
+
+function several(): number {
+  return SEVERAL;
+}
 
 /** The guards are of one kind, with one subject and operator. */
 export function indexFor(guarded: readonly Guarded[]): PredicateIndex {
@@ -51,9 +62,7 @@ export function indexFor(guarded: readonly Guarded[]): PredicateIndex {
   if (guard.kind === 'among') return constantIndex(guarded);
   if (guard.kind === 'threshold') return thresholdIndex(guarded, guard.operator);
   const all = guarded.map(({ subscriber }) => subscriber);
-  return (value, hits) => {
-    if (value !== false) hits.add(all);
-  };
+  return { add: (value, hits) => hits.add(all, value === false ? 0 : all.length), sole: several };
 }
 
 function constantIndex(guarded: readonly Guarded[]): PredicateIndex {
@@ -62,20 +71,21 @@ function constantIndex(guarded: readonly Guarded[]): PredicateIndex {
   for (const { guard, subscriber } of guarded) {
     for (const constant of guard.kind === 'among' ? guard.constants : []) table.add(constant, subscriber);
   }
-  const sole = soleSubscribers(table, guarded.length);
-  return (value, hits) => {
-    const isListed = typeof value === 'number' && value === (value | 0) && value >= 0 && value < sole.length;
-    const subscriber = isListed ? sole[value | 0] : SEVERAL;
+  const soles = soleSubscribers(table, guarded.length);
+  const sole = (value: Value): number =>
+    typeof value === 'number' && value === (value | 0) && value >= 0 && value < soles.length
+      ? soles[value | 0]
+      : SEVERAL;
+  const add: PredicateIndex['add'] = (value, hits) => {
+    const subscriber = sole(value);
     if (subscriber >= 0) hits.addOne(subscriber);
     else if (subscriber === SEVERAL) {
       const found = isScalar(value) ? table.find(value) : all;
       if (found !== undefined) hits.add(found);
     }
   };
+  return { add, sole };
 }
-
-const NONE = -1;
-const SEVERAL = -2;
 
 /** Constants are often small whole numbers, such as codes. By each of those: its one subscriber, found without hashing. */
 function soleSubscribers(table: ConstantTable<number>, guards: number): Int32Array {
@@ -97,10 +107,11 @@ function thresholdIndex(guarded: readonly Guarded[], operator: Ordering): Predic
     .sort((a, b) => a.threshold - b.threshold);
   const thresholds = Float64Array.from(sorted, ({ threshold }) => threshold);
   const subscribers = sorted.map(({ subscriber }) => subscriber);
-  return (value, hits) => {
+  const add: PredicateIndex['add'] = (value, hits) => {
     const reach = typeof value === 'number' ? sign * value : Number.POSITIVE_INFINITY;
     let met = 0;
     while (met < thresholds.length && (thresholds[met] < reach || (!isStrict && thresholds[met] === reach))) met++;
     hits.add(subscribers, met);
   };
+  return { add, sole: several };
 }

@@ -4,13 +4,13 @@ import type { Guard } from '../../compiler/analysis/guards.js';
 import { signatureOfTypes, unionOf } from '../../compiler/analysis/type-tests.js';
 import { signatureOf } from '../../compiler/analysis/walk.js';
 import type { EventAccess } from '../../compiler/emit/arrival.js';
-import { emitPartition, emitSubject } from '../../compiler/emit/intake.js';
+import { emitIndexed, emitPartition, emitSubject } from '../../compiler/emit/intake.js';
 import { pathName } from '../../compiler/emit/layout.js';
 import { columnOf, soleColumnOf } from '../../compiler/emit/rows.js';
 import type { Expr, TypeSet } from '../../compiler/plan.js';
 import type { Row } from '../../events/row.js';
 import type { Value } from '../../values/value.js';
-import type { Intake, RunningRule } from '../rules/rule.js';
+import type { InHand, Intake, OnFailure, RunningRule } from '../rules/rule.js';
 import type { EventId } from '../state/entry.js';
 import { type Guarded, Hits, indexFor, type PredicateIndex } from './predicate-index.js';
 import { ColumnTest, intervalOf, NO_NUMBERS, Sieve } from './sieve.js';
@@ -52,14 +52,23 @@ interface Index {
 /** Counts the events without a partition, for rules that have the same paths for it. */
 interface PartitionCount {
   readonly probe: Probe;
-  /** One for each set of types among those rules. Its test is null where all events of the kind have such a type. */
-  readonly tallies: readonly { readonly test: Probe | null; withoutPartition: number }[];
+  count(...event: Parameters<Probe>): void;
+}
+
+/** One for each set of types among those rules. Its test is null where all events of the kind have such a type. */
+interface Tally {
+  readonly test: Probe | null;
+  withoutPartition: number;
 }
 
 export class Route {
   /** Null unless its events are rows, and each of its rules can sum them or refuse one by a single cell. */
   readonly sieve: Sieve | null;
+  /** Null if no rule wants these events. */
+  deliver: Intake | null;
   private readonly subscribers: readonly Subscriber[];
+  /** By subscriber. */
+  private readonly intakes: Intake[];
   private readonly indexes: Index[] = [];
   private readonly partitions: PartitionCount[] = [];
   private readonly unindexed: readonly number[];
@@ -70,12 +79,15 @@ export class Route {
     rules: readonly RunningRule[],
     private readonly access: EventAccess,
     isIndexed: (rule: RunningRule) => boolean,
-    private readonly onFailure: (rule: RunningRule, error: unknown) => void,
+    private readonly inHand: InHand,
+    private readonly onFailure: OnFailure,
   ) {
     this.subscribers = rules.flatMap((rule) => subscribe(rule, access));
     this.hits = new Hits(this.subscribers.length);
     this.buildIndexes(isIndexed);
     this.unindexed = this.subscribers.flatMap(({ isBehindIndex }, number) => (isBehindIndex ? [] : [number]));
+    this.intakes = this.subscribers.map((_, number) => this.laterIntake(number));
+    this.deliver = this.delivery();
     this.sieve = access.isRow ? this.newSieve() : null;
   }
 
@@ -84,46 +96,37 @@ export class Route {
   }
 
   prepare(): void {
-    for (const subscriber of this.subscribers) subscriber.intake ??= this.intakeOf(subscriber);
+    for (const number of this.subscribers.keys()) this.install(number);
   }
 
-  deliver(data: object, id: EventId, time: number, seq: number): void {
-    const { subscribers } = this;
-    if (this.indexes.length > 0) this.deliverThroughIndexes(data, id, time, seq);
-    else for (let i = 0; i < subscribers.length; i++) this.deliverTo(subscribers[i], data, id, time, seq);
+  private delivery(): Intake | null {
+    const { inHand, partitions, indexes, unindexed, hits, intakes } = this;
+    if (indexes.length > 0) return emitIndexed({ inHand, partitions, indexes, unindexed, hits, intakes });
+    if (intakes.length <= 1) return intakes[0] ?? null;
+    return (data, id, seq) => {
+      for (let i = 0; i < intakes.length; i++) intakes[i](data, id, seq);
+    };
   }
 
-  private deliverThroughIndexes(data: object, id: EventId, time: number, seq: number): void {
-    const { indexes, hits, partitions } = this;
-    for (let i = 0; i < partitions.length; i++) {
-      if (partitions[i].probe(data, id, time, seq) !== null) continue;
-      for (const tally of partitions[i].tallies)
-        if (tally.test?.(data, id, time, seq) ?? true) tally.withoutPartition++;
-    }
-    hits.add(this.unindexed);
-    for (let i = 0; i < indexes.length; i++) {
-      const value = indexes[i].probe(data, id, time, seq);
-      if (value !== null) indexes[i].index(value, hits);
-    }
-    hits.sort();
-    for (let i = 0; i < hits.count; i++) this.deliverTo(this.subscribers[hits.numbers[i]], data, id, time, seq);
-    hits.clear();
+  /** A rule's code is generated when its first event comes. */
+  private laterIntake(number: number): Intake {
+    return (data, id, seq) => {
+      try {
+        this.install(number);
+      } catch (error) {
+        this.onFailure(this.subscribers[number].rule, error);
+        return;
+      }
+      this.intakes[number](data, id, seq);
+    };
   }
 
-  private deliverTo(subscriber: Subscriber, data: object, id: EventId, time: number, seq: number): void {
-    const { rule } = subscriber;
-    try {
-      rule.events++;
-      rule.resetBudget();
-      subscriber.intake ??= this.intakeOf(subscriber);
-      subscriber.intake(data, id, time, seq);
-    } catch (error) {
-      this.onFailure(rule, error);
-    }
-  }
-
-  private intakeOf({ rule, leaves, missesEvents }: Subscriber): Intake {
-    return rule.intakeFor(this.access, leaves, missesEvents ? { withoutPartition: 0 } : rule.counts);
+  private install(number: number): void {
+    const { rule, leaves, missesEvents } = this.subscribers[number];
+    const counts = missesEvents ? { withoutPartition: 0 } : rule.counts;
+    const intake = rule.intakeFor(this.access, leaves, counts, this.onFailure);
+    if (this.deliver === this.intakes[number]) this.deliver = intake;
+    this.intakes[number] = intake;
   }
 
   private newIndex(guarded: readonly Guarded[]): Index {
@@ -170,7 +173,7 @@ export class Route {
     return (row) => {
       known ??= this.newIndex(guarded);
       const value = known.probe(row, NO_ID, row.time, 0);
-      if (value !== null) known.index(value, hits);
+      if (value !== null) known.index.add(value, hits);
       const isMet = hits.count > 0;
       hits.clear();
       return isMet;
@@ -196,11 +199,14 @@ export class Route {
       const tallies = groupBy(group, (subscriber) => signatureOfTypes(typesOf(subscriber))).map((alike) =>
         this.newTally(alike),
       );
-      this.partitions.push({ probe: emitPartition<Probe>(group[0].rule.code.emitter, access), tallies });
+      const count: PartitionCount['count'] = (...event) => {
+        for (const tally of tallies) if (tally.test?.(...event) ?? true) tally.withoutPartition++;
+      };
+      this.partitions.push({ probe: emitPartition<Probe>(group[0].rule.code.emitter, access), count });
     }
   }
 
-  private newTally(alike: readonly Subscriber[]): PartitionCount['tallies'][number] {
+  private newTally(alike: readonly Subscriber[]): Tally {
     const [{ rule }] = alike;
     const types = typesOf(alike[0]);
     const subject: Expr = { op: 'is', event: { of: 'self', latest: null }, types, span: rule.plan.span };

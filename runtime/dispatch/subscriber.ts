@@ -3,10 +3,9 @@ import { type Guard, guardOf, guardsOfType, mostSelective } from '../../compiler
 import { typeTestOf } from '../../compiler/analysis/type-tests.js';
 import type { EventAccess } from '../../compiler/emit/arrival.js';
 import type { TypeSet } from '../../compiler/plan.js';
-import type { Intake, RunningRule } from '../rules/rule.js';
+import type { RunningRule } from '../rules/rule.js';
 
 export class Subscriber {
-  intake: Intake | null = null;
   isBehindIndex = false;
 
   constructor(

@@ -12,6 +12,8 @@ export class DeadlinePruner {
   /** The leaf of the events that wait. */
   readonly leaf: number;
   private readonly scope: Scope;
+  /** The rule's one gap, if a look at a key's last event settles it, and the anchor is all there is to a match. */
+  private readonly plainWatch: GapWatch | null;
 
   constructor(
     private readonly rule: RuleContext<PatternPlan>,
@@ -20,6 +22,18 @@ export class DeadlinePruner {
   ) {
     this.leaf = rule.plan.slots[slot].leaf;
     this.scope = rule.code.newScope();
+    const isPlain = rule.plan.slots.length === 2 && watches[0].keepsLastOnly;
+    this.plainWatch = isPlain ? watches[0] : null;
+  }
+
+  /** Whether one lookup shows that the anchor cannot fire. If so, that is counted, and the caller must drop it. */
+  dropsAtSight(anchor: Entry): boolean {
+    const { plainWatch, scope, slot } = this;
+    if (plainWatch === null) return false;
+    scope.slots[slot] = anchor;
+    if (!plainWatch.hasEventAfter(scope, slot)) return false;
+    this.rule.counts.vetoes[plainWatch.index]++;
+    return true;
   }
 
   prune(anchors: Queue<Entry>): void {

@@ -159,6 +159,12 @@ export class GapWatch {
     return keyBuffer.items[hit].seq;
   }
 
+  /** Whether it holds an event that is later than this slot's. */
+  hasEventAfter(scope: Scope, slot: number): boolean {
+    const keyBuffer = this.keyBufferOf(this.sources[0], scope, slot);
+    return keyBuffer !== undefined && keyBuffer.lastSeq > (scope.slots[slot] as Entry).seq && keyBuffer.size > 0;
+  }
+
   sweep(isExpired: IsExpired): void {
     for (const { buffer } of this.sources) buffer.sweep(isExpired, this.gap.kind === 'collect' ? isUnconsumed : null);
   }

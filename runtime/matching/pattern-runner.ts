@@ -93,12 +93,14 @@ export class PatternRunner implements Runner {
     this.hasAlarm = false;
     for (let anchor = anchors.peek(); anchor !== undefined; anchor = anchors.peek()) {
       const deadline = this.deadlineOf(anchor);
-      if (deadline > instant) {
+      const isDue = deadline <= instant;
+      // One that is forbidden already is not worth an alarm, but the last keeps the clock running to its deadline.
+      if (!isDue && !(anchors.size > 1 && this.deadlinePruner?.dropsAtSight(anchor))) {
         this.setAlarm(deadline);
         break;
       }
       anchors.shift();
-      if (anchor.consumed) continue;
+      if (!isDue || anchor.consumed) continue;
       this.rule.resetBudget();
       this.detector.search(anchor, this.triggers.deadlineEdge);
       selection.finish(instant);

@@ -83,21 +83,25 @@ export class Selection {
 
   /** Fires what the mode picks from the offers since the last call, and consumes. */
   finish(time: number): void {
-    if (this.candidates.length > 0) this.fire(time);
+    const { candidates } = this;
+    if (candidates.length === 1) this.fire(candidates.pop() as Candidate, time);
+    else if (candidates.length > 1) this.fireAll(time);
   }
 
-  private fire(time: number): void {
+  private fireAll(time: number): void {
     const { candidates } = this;
     this.candidates = [];
     if (!isSorted(candidates)) candidates.sort(oldestFirst);
+    for (const candidate of candidates) this.fire(candidate, time);
+  }
+
+  private fire(candidate: Candidate, time: number): void {
     const { mode } = this.rule.plan;
-    for (const candidate of candidates) {
-      if (mode === 'continuous' && candidate.first.consumed) continue;
-      if (mode === 'continuous') this.consume([candidate.first]);
-      else if (mode === 'chronicle') this.consumeAllOf(candidate);
-      else if (mode === 'cumulative') this.mergeInto(candidate);
-      this.rule.fire(candidate, time, candidate.first.partition, null);
-    }
+    if (mode === 'continuous' && candidate.first.consumed) return;
+    if (mode === 'continuous') this.consume([candidate.first]);
+    else if (mode === 'chronicle') this.consumeAllOf(candidate);
+    else if (mode === 'cumulative') this.mergeInto(candidate);
+    this.rule.fire(candidate, time, candidate.first.partition, null);
   }
 
   private waits({ slots }: Scope): boolean {

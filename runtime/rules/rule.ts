@@ -23,7 +23,13 @@ import type { SweepBudget } from '../state/sweep-budget.js';
 import { Firing, type FiringContext } from './firing.js';
 import { ruleCodeFor } from './rule-code.js';
 
-export type Intake = (data: object, id: EventId, time: number, seq: number) => void;
+export type Intake = (data: object, id: EventId, seq: number) => void;
+export type OnFailure = (rule: RunningRule, error: unknown) => void;
+
+/** The event that is being delivered. As an argument, its time would be put on the heap for each call. */
+export interface InHand {
+  readonly time: number;
+}
 
 /** The engine, as its rules see it. */
 export interface EngineContext extends FiringContext {
@@ -31,6 +37,7 @@ export interface EngineContext extends FiringContext {
   readonly limits: Limits;
   readonly cache: CodeCache;
   readonly clock: { readonly now: number };
+  readonly inHand: InHand;
   readonly seenTypes: SeenTypes;
   readonly alarms: Pick<Alarms<RunningRule>, 'set'>;
   readonly sharedStates: SharedStates<RunningRule>;
@@ -198,9 +205,12 @@ export class RunningRule implements RuleContext {
     );
   }
 
-  intakeFor(access: EventAccess, leaves: readonly number[], counts: object = this.counts): Intake {
+  intakeFor(access: EventAccess, leaves: readonly number[], counts: object, onFailure: OnFailure): Intake {
     const { runner, noRoles: roles, ordinals, latest } = this;
     return emitIntake(this.code.emitter, access, leaves, {
+      inHand: this.engine.inHand,
+      rule: this,
+      onFailure,
       runner,
       counts,
       roles,
