@@ -90,6 +90,14 @@ test('quads for the knowledge come from templates too, even with a new property 
   expect(runs.calls.reduce((sum, [phrases]) => sum + phrases, 0)).toBeGreaterThan(3900);
 });
 
+test('values stay right when the dictionary is full and starts again', async () => {
+  const sensors = Array.from({ length: 9000 }, (_, n) => (n % 2 ? `s${n % 7}` : `s${n}${'x'.repeat(1500)}`));
+  const event = (sensor, n) => `:e${n} a :A ; :time "${new Date(n).toISOString()}" ; :sensor :${sensor} .\n`;
+  const bytes = new TextEncoder().encode(`@prefix : <http://e/> .\n${sensors.map(event).join('')}`);
+  const { rows } = await read('turtle', bytes, rulesFor(12), { stream: true, keepsRejections: false });
+  expect(rows.filter((row, n) => row.includes(`/${sensors[n]}"`)).length).toBe(sensors.length);
+});
+
 describe('among 6,000 plain events', () => {
   const event = (number) => `:e${number} a :A ; :time "${new Date(number).toISOString()}" ; :v 1 ; :sensor :s .\n`;
   const plain = `@prefix : <http://e/> .\n${Array.from({ length: 6000 }, (_, number) => event(number)).join('')}`;

@@ -175,7 +175,7 @@ class RecordEmitter {
       return js`if (isNumber${hole}) ${set(Tag.number, js`numbers[${hole}]`)} else ${slow}`;
     }
     return js`{
-      const known = ${unit.constant(writer.known)}.get(view, ${from(hole)}, ${to(hole)});
+      const known = ${unit.constant(writer)}.known.get(view, ${from(hole)}, ${to(hole)});
       if ((known & 1) === 0) ${set(Tag.dictionary, js`known >> 1`)} else ${slow}
     }`;
   }
