@@ -5,6 +5,10 @@ import { Arrival, type EventAccess } from './arrival.js';
 import { type Code, CodeCache, joined, js, listed, NOTHING, Unit } from './code.js';
 import type { RuleEmitter } from './rule-emitter.js';
 
+interface LeafSet {
+  with(leaf: number): LeafSet;
+}
+
 /** The running rule, as its intake calls it. */
 export interface IntakeTarget {
   /** Has the `time` of the event in hand. */
@@ -18,7 +22,7 @@ export interface IntakeTarget {
   /** Has `withoutPartition`. */
   readonly counts: object;
   /** The empty set of leaves. */
-  readonly roles: { with(leaf: number): object };
+  readonly roles: LeafSet;
   /** Has `next(partition)`. Null unless the window counts events. */
   readonly ordinals: object | null;
   /** Has `get(latest, key)` and `set(latest, key, entry)`. */
@@ -48,10 +52,17 @@ function rearming(rule: RuleEmitter, access: EventAccess, arrival: Arrival, targ
   return provided(arrival.typeTest(until.types), js`if (${holds}) ${unit.constant(target.once)}.rearm([${key}]);`);
 }
 
-function handing(rule: RuleEmitter, leaves: readonly number[], arrival: Arrival, target: IntakeTarget): Code {
+/** `hasAll`: the entry has the roles of all these leaves. */
+function handing(
+  rule: RuleEmitter,
+  leaves: readonly number[],
+  hasAll: boolean,
+  arrival: Arrival,
+  target: IntakeTarget,
+): Code {
   const { unit } = arrival;
   const columns = new Set(leaves.flatMap((leaf) => [...rule.layout.byLeaf[leaf]]));
-  const steps = leaves.length === 1 && target.runner.stepsFor?.(target.roles.with(leaves[0]));
+  const steps = hasAll && target.runner.stepsFor?.(leaves.reduce((roles, leaf) => roles.with(leaf), target.roles));
   return js`const entry = ${arrival.entry(columns, js`roles`, js`partition`, js`ordinal`)};
     ${steps ? steps.map((step) => js`${unit.constant(step)}(entry);`) : js`${unit.constant(target.runner)}.accept(entry);`}`;
 }
@@ -60,8 +71,12 @@ function matching(rule: RuleEmitter, leaves: readonly number[], arrival: Arrival
   const { plan } = rule;
   const { emitter, unit } = arrival;
   const none = unit.constant(target.roles);
-  const filters = leaves.map((leaf) => {
-    const extended = leaves.length === 1 ? unit.constant(target.roles.with(leaf)) : js`roles.with(${leaf})`;
+  // The first leaves that take every event give it the same roles each time.
+  const isTested = (leaf: number): boolean => plan.leaves[leaf].filter.length > 0 || !!plan.leaves[leaf].types.defined;
+  const sure = leaves.slice(0, leaves.some(isTested) ? leaves.findIndex(isTested) : leaves.length);
+  const start = sure.reduce((roles, leaf) => roles.with(leaf), target.roles);
+  const filters = leaves.slice(sure.length).map((leaf, at) => {
+    const extended = at === 0 ? unit.constant(start.with(leaf)) : js`roles.with(${leaf})`;
     const filter = js`if (${emitter.passes(orderedFilter(plan.leaves[leaf]))}) roles = ${extended};`;
     if (!plan.leaves[leaf].types.defined) return filter;
     const noted = js`${unit.constant(rule.environment.outcomes)}[${2 * plan.parts.length + leaf}] = 1;`;
@@ -74,10 +89,10 @@ function matching(rule: RuleEmitter, leaves: readonly number[], arrival: Arrival
     if (partition === null) ${unit.constant(target.counts)}.withoutPartition++;
     else {
       const ordinal = ${target.ordinals ? js`${unit.constant(target.ordinals)}.next(partition)` : js`0`};
-      let roles = ${none};
+      let roles = ${sure.length > 0 ? unit.constant(start) : none};
       ${filters}
       if (${takesRefused ? js`true` : js`roles !== ${none}`}) {
-        ${handing(rule, leaves, arrival, target)}
+        ${handing(rule, leaves, leaves.length === 1 || filters.length === 0, arrival, target)}
       }
     }`;
 }
