@@ -48,13 +48,20 @@ export function sortRows(batch: EventBatch, from: number, to: number): void {
   reorderRows(batch, from, to, spareOrder);
 }
 
+export function isSorted({ times, length }: EventBatch): boolean {
+  for (let row = 1; row < length; row++) if (times[row - 1] > times[row]) return false;
+  return true;
+}
+
+export function withoutOriginals(batch: EventBatch): EventBatch {
+  return batch.originalOf === null ? batch : batchWith(batch, { originalOf: null });
+}
+
 /** Equal times keep their order. `rows` picks some of the batch's rows, ascending. */
 export function sortedByTime(batch: EventBatch, rows: number[] | null = null): EventBatch {
   if (rows !== null) return sortedByTime(selectRows(batch, rows));
   const { times, length } = batch;
-  let row = 1;
-  while (row < length && times[row - 1] <= times[row]) row++;
-  if (row >= length) return batch.originalOf === null ? batch : batchWith(batch, { originalOf: null });
+  if (isSorted(batch)) return withoutOriginals(batch);
   const order = new Int32Array(length);
   orderByTime(times, 0, length, order);
   return selectRows(batch, order);
@@ -62,11 +69,21 @@ export function sortedByTime(batch: EventBatch, rows: number[] | null = null): E
 
 /** Events that no rule names only move the clock, and in a sorted batch the first and the last row do that. */
 export function withoutUnnamed(batch: EventBatch): EventBatch {
-  const { schemas, schemaOf, length } = batch;
-  let row = 1;
-  while (row < length - 1 && schemas[schemaOf[row]].isNamed) row++;
-  if (row >= length - 1) return batch;
-  const rows = [0];
-  for (row = 1; row < length; row++) if (schemas[schemaOf[row]].isNamed || row === length - 1) rows.push(row);
-  return selectRows(batch, rows);
+  const { schemas, length } = batch;
+  if (length <= 2 || (schemas.length < length && schemas.every(({ isNamed }) => isNamed))) return batch;
+  if (spareOrder.length < length) spareOrder = new Int32Array(2 * length);
+  let count = gatherNamed(batch, spareOrder);
+  spareOrder[count++] = length - 1;
+  return count === length ? batch : selectRows(batch, spareOrder.subarray(0, count));
+}
+
+/** Writes the first row and the named ones before the last, and gives their number. */
+function gatherNamed({ schemas, schemaOf, length }: EventBatch, rows: Int32Array): number {
+  let count = 1;
+  rows[0] = 0;
+  for (let row = 1; row < length - 1; row++) {
+    rows[count] = row;
+    count += Number(schemas[schemaOf[row]].isNamed);
+  }
+  return count;
 }

@@ -2,7 +2,7 @@
 import type { EventBatch } from '../events/batch.js';
 import { Fault, type InputRejection, rejectionOf } from '../formats/reader.js';
 import { DAY_MS, isoText } from '../values/time.js';
-import { sortedByTime } from './sort.js';
+import { isSorted, sortedByTime, withoutOriginals } from './sort.js';
 
 /** Published streams are seldom exactly in order. */
 export const DEFAULT_MAX_DELAY = 5000;
@@ -68,6 +68,11 @@ export class Watermark {
     present = Number.POSITIVE_INFINITY,
   ): EventBatch {
     const { times, length } = batch;
+    if (length > 0 && this.isPlain(times[0], times[length - 1], present) && isSorted(batch)) {
+      this.newest = Math.max(this.newest, times[length - 1]);
+      this.wasAhead = false;
+      return withoutOriginals(batch);
+    }
     let admitted: number[] | null = null;
     for (let row = 0; row < length; row++) {
       const time = times[row];
@@ -88,6 +93,11 @@ export class Watermark {
       else if (time < watermark) times[row] = watermark;
     }
     return sortedByTime(batch, admitted);
+  }
+
+  /** Whether sorted events from `first` to `last` are all in time. */
+  private isPlain(first: number, last: number, present: number): boolean {
+    return first >= this.time && last <= this.newest + this.maxLead && last <= present;
   }
 }
 

@@ -45,18 +45,23 @@ function endOfEscape(bytes: Uint8Array, at: number): number {
   return isHex === 1 ? at + 6 : -1;
 }
 
-function number(bytes: Uint8Array, start: number): number {
+function number({ bytes, view }: Scanner, start: number): number {
   let at = bytes[start] === MINUS ? start + 1 : start;
-  at = bytes[at] === ZERO ? at + 1 : endOfDigits(bytes, at);
-  if (at >= 0 && bytes[at] === POINT) at = endOfDigits(bytes, at + 1);
+  at = bytes[at] === ZERO ? at + 1 : endOfDigits(view, at);
+  if (at >= 0 && bytes[at] === POINT) at = endOfDigits(view, at + 1);
   if (at < 0 || (bytes[at] | 0x20) !== LETTER_E) return at;
-  return endOfDigits(bytes, bytes[at + 1] === PLUS || bytes[at + 1] === MINUS ? at + 2 : at + 1);
+  return endOfDigits(view, bytes[at + 1] === PLUS || bytes[at + 1] === MINUS ? at + 2 : at + 1);
 }
 
-function endOfDigits(bytes: Uint8Array, start: number): number {
-  let at = start;
-  while ((bytes[at] - ZERO) >>> 0 <= 9) at++;
-  return at > start ? at : -1;
+/** Four bytes at a time, since the processor cannot foresee where a loop over digits ends. */
+function endOfDigits(view: DataView, start: number): number {
+  for (let at = start; ; at = (at + 4) | 0) {
+    const values = view.getInt32(at, true) ^ 0x30303030;
+    const marks = ((values + 0x76767676) | values) & 0x80808080;
+    if (marks === 0) continue;
+    const end = (at + ((31 - Math.clz32(marks & -marks)) >> 3)) | 0;
+    return end > start ? end : -1;
+  }
 }
 
 export function isNull({ view }: Scanner, at: number): boolean {
@@ -100,7 +105,7 @@ export class JsonHoles {
   private endOfValue(scanner: Scanner, at: number, room: number): number {
     const first = scanner.bytes[at];
     if (first === QUOTE) return string(scanner, at);
-    return first <= NINE ? number(scanner.bytes, at) : this.endOfOther(scanner, at, room);
+    return first <= NINE ? number(scanner, at) : this.endOfOther(scanner, at, room);
   }
 
   private endOfOther(scanner: Scanner, at: number, room: number): number {

@@ -16,7 +16,7 @@ import { Wanted, type WantedMember, type WantedObject } from './wanted.js';
 
 export type Elements = Pick<ElementSplitter, 'isInArray' | 'nextLine' | 'skipTo' | 'write' | 'end'>;
 
-const [COMMA, CLOSE_OBJECT] = [0x2c, 0x7d];
+const [COMMA, BACKSLASH, CLOSE_OBJECT] = [0x2c, 0x5c, 0x7d];
 
 export class JsonLearner implements Learner<readonly Outline[]> {
   readonly name: string;
@@ -60,6 +60,7 @@ export class JsonLearner implements Learner<readonly Outline[]> {
     const sink = new RowWriter(
       {
         ...wanted.plan,
+        slots: wanted.slots,
         fields,
         options,
         hasBareText: false,
@@ -100,7 +101,7 @@ class TemplateWriter {
       const member = object?.get(part.key);
       if (member === null || (depth === 1 && !this.wanted.covers(part.key))) return undefined;
       const value =
-        part.object === null ? this.whole(member, depth) : this.fixed(part.object, member?.below?.object, depth + 1);
+        part.object === null ? this.whole(member, depth, part.isText) : this.fixed(part.object, member?.below?.object, depth + 1);
       return value !== undefined && member?.isRead ? capture(member.slot, value) : value;
     });
     return parts.every((part) => part !== undefined) ? parts : undefined;
@@ -124,8 +125,9 @@ class TemplateWriter {
   }
 
   /** A value that the template does not look into. */
-  private whole(member: WantedMember | undefined, depth: number): Template {
-    const value = this.holes.value(depth);
+  private whole(member: WantedMember | undefined, depth: number, isLikelyText = false): Template {
+    const hole = this.holes.value(depth);
+    const value: Template = isLikelyText ? { kind: 'quoted', hole, escape: BACKSLASH } : hole;
     return member?.below ? capture(member.below.slot, value) : value;
   }
 }

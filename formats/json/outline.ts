@@ -7,6 +7,8 @@ export interface OutlineMember {
   readonly key: string;
   /** Null unless the value is an object. */
   readonly object: Outline | null;
+  /** Whether one of the objects had a string without escapes here. */
+  readonly isText: boolean;
 }
 
 /** Trying an outline that fewer records have costs the others more than it saves. */
@@ -18,13 +20,13 @@ const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\]:,]|\s+|[^\s"{}[\]:,]+/g;
 
 /** The outlines that many of these objects share, the commonest first. The texts are valid JSON. */
 export function commonOutlines(texts: readonly string[]): Outline[] {
-  const counts = new Map<string, number>();
-  for (const text of texts) {
-    const outline = outlineOf(text.trim());
-    if (outline !== undefined) counts.set(outline, (counts.get(outline) ?? 0) + 1);
+  const groups = new Map<string, Outline[]>();
+  for (const outline of texts.map((text) => outlineOf(text.trim()))) {
+    const likeness = JSON.stringify(outline, ['key', 'object']);
+    if (outline !== undefined && !groups.get(likeness)?.push(outline)) groups.set(likeness, [outline]);
   }
-  const common = [...counts].filter(([, count]) => count >= LEAST_SHARE * texts.length).sort((a, b) => b[1] - a[1]);
-  const outlines: Outline[] = common.map(([json]) => JSON.parse(json));
+  const common = [...groups.values()].filter(({ length }) => length >= LEAST_SHARE * texts.length);
+  const outlines = common.sort((a, b) => b.length - a.length).map(([first]) => first);
   let members = 0;
   let length = 0;
   return outlines.filter((outline) => {
@@ -48,8 +50,8 @@ function lengthOf(outline: Outline): number {
   return outline.reduce((sum, part) => sum + (typeof part === 'string' ? part.length : lengthOf(part.object ?? [])), 0);
 }
 
-/** As JSON, by which outlines are compared. Undefined if an object has a key twice, or there are too many. */
-function outlineOf(text: string): string | undefined {
+/** Undefined if an object has a key twice, or there are too many. */
+function outlineOf(text: string): Outline | undefined {
   const tokens = text.match(TOKEN) ?? [];
   let next = 0;
   let members = 0;
@@ -66,9 +68,10 @@ function outlineOf(text: string): string | undefined {
       if (keys.has(key) || ++members > MAX_MEMBERS) return undefined;
       keys.add(key);
       while (/^[\s:]/.test(tokens[next])) constant += tokens[next++];
+      const isText = /^"[^\\]*$/.test(tokens[next]);
       const value = tokens[next] === '{' ? object() : skipValue();
       if (value === undefined) return undefined;
-      parts.push(constant, { key, object: value });
+      parts.push(constant, { key, object: value, isText });
       constant = '';
     }
   };
@@ -80,5 +83,5 @@ function outlineOf(text: string): string | undefined {
     } while (depth > 0);
     return null;
   };
-  return JSON.stringify(object());
+  return object();
 }

@@ -25,7 +25,8 @@ export class Wanted {
   readonly root: WantedObject = new Map();
   readonly plan: Pick<RowPlan, 'idSlots' | 'typeSlots' | 'timeSlots' | 'typingKeys' | 'paths'>;
   private readonly planned: Set<string>;
-  private slots = 0;
+  /** How many there are. */
+  slots = 0;
 
   constructor(
     private readonly options: ReadOptions,

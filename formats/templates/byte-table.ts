@@ -1,3 +1,5 @@
+import { maskOf } from './scanner.js';
+
 /** Longer texts seldom recur. */
 const MAX_KEY_BYTES = 256;
 /** Past this the table starts afresh, so that a stream is read in constant memory. */
@@ -8,10 +10,7 @@ const LEAST_PLACES = 16;
 /** A key of up to this many bytes stands in its place, and is compared without a loop. */
 const SHORT_BYTES = 12;
 /** For each length up to that, the masks of the key's three words. */
-const MASKS = Int32Array.from({ length: 4 * (SHORT_BYTES + 1) }, (_, index) => {
-  const bytes = Math.max(0, (index >> 2) - 4 * (index & 3));
-  return bytes >= 4 ? -1 : (1 << (8 * bytes)) - 1;
-});
+const MASKS = Int32Array.from({ length: 4 * (SHORT_BYTES + 1) }, (_, index) => maskOf((index >> 2) - 4 * (index & 3)));
 
 /**
  * A map from a scanner's bytes to integers from 0 up, which makes no string. It may forget. It relies on there being no

@@ -138,9 +138,10 @@ export class TemplateFeed {
     const bound = lesson === undefined ? undefined : this.learner.bind(lesson, this.target);
     this.matcher = undefined;
     if (bound === undefined) return;
-    const { match, slots } = compileTemplate(bound, code);
-    this.scanner.captures = new Int32Array(2 * slots);
-    this.matcher = { match, sink: bound.sink };
+    const isFixed = this.isLarge && this.target.originals === undefined;
+    if (isFixed) this.scanner.reserve(WINDOW_BYTES + RECORD_BYTES);
+    this.windowLimit = 0;
+    this.matcher = { match: compileTemplate(bound, code, this.scanner, isFixed), sink: bound.sink };
   }
 
   /** Gives the start of the first record that does not match. */

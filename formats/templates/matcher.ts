@@ -1,10 +1,10 @@
-// Compiles a template to a loop over bytes. Constant text becomes comparisons of integers, four bytes at a time.
+// Compiles a template to a loop over bytes. Constant text becomes comparisons of numbers, up to eight bytes at a time.
 // Such a loop is faster than a sticky regular expression, most of all on CSV.
 import { type Code, type CodeCache, joined, js, NOTHING, Unit } from '../../compiler/emit/code.js';
 import { unreachable } from '../../values/unreachable.js';
 import type { BoundTemplate } from './learner.js';
-import { hasWords, repeats, type Scanner, stopAt } from './scanner.js';
-import type { Hole, Part, Template } from './template.js';
+import { hasWords, QUOTE, repeats, type Scanner, stopAt } from './scanner.js';
+import type { Hole, InlineSink, Part, Template } from './template.js';
 
 /** From this many bytes on, a loop is as fast as a comparison for each word, and much quicker to optimise. */
 const LONG_CONSTANT = 28;
@@ -15,21 +15,36 @@ const LONG_CONSTANT = 28;
  */
 export type Matcher = (scanner: Scanner, at: number, end: number, maxBytes: number) => number;
 
+/** What the functions of one template have in common. */
+interface Context {
+  readonly cache: CodeCache;
+  /** Those of the captures so far. */
+  readonly slots: number[];
+  readonly sink?: InlineSink;
+  /** The only scanner that they are given, if it never replaces its arrays. Optimised code then need not check those. */
+  readonly fixed?: Scanner | undefined;
+}
+
+/** `isFixed`: the scanner will keep its bytes in the same array. */
 export function compileTemplate(
   { template, sink }: BoundTemplate,
   cache: CodeCache,
-): { match: Matcher; slots: number } {
+  scanner: Scanner,
+  isFixed: boolean,
+): Matcher {
   const slots: number[] = [];
+  const context: Context = 'emit' in sink ? { cache, slots, sink, fixed: isFixed ? scanner : undefined } : { cache, slots };
+  scanner.captures = new Int32Array(2 * (context.sink?.slots ?? 0));
   const unit = new Unit(cache);
-  const record = unit.constant(compileHole(template, cache, slots));
+  const record = unit.constant(compileIn(context, template));
   const fail = js`break;`;
   const { before, take } =
     'emit' in sink
       ? sink.emit(unit, fail)
       : { before: NOTHING, take: js`if (!${unit.constant(sink)}.take(scanner)) ${fail}` };
-  const match = unit.build<Matcher>(
+  return unit.build<Matcher>(
     js`scanner, start, end, maxBytes`,
-    js`const { bytes, view, captures } = scanner;
+    js`${arraysOf(context, unit)}
       let done = start | 0, breaks = scanner.breaks, room = scanner.room;
       ${before}
       for (; room > 0 && done < end; room--) {
@@ -44,20 +59,29 @@ export function compileTemplate(
       scanner.room = room;
       return done;`,
   );
-  return { match, slots: slots.reduce((most, slot) => Math.max(most, slot + 1), 0) };
 }
 
 /** Adds the slots that it captures to `slots`. */
 export function compileHole(template: Template, cache: CodeCache, slots: number[]): Hole {
-  const unit = new Unit(cache);
-  const body = new Emitter(unit, cache, slots).emit(template, js`return -1;`);
+  return compileIn({ cache, slots }, template);
+}
+
+function compileIn(context: Context, template: Template): Hole {
+  const unit = new Unit(context.cache);
+  const body = new Emitter(unit, context).emit(template, js`return -1;`);
   return unit.build<Hole>(
     js`scanner, start`,
-    js`const { bytes, view, captures } = scanner;
+    js`${arraysOf(context, unit)}
       let at = start | 0;
       ${body}
       return at;`,
   );
+}
+
+function arraysOf({ fixed }: Context, unit: Unit): Code {
+  if (fixed === undefined) return js`const { bytes, view, captures } = scanner;`;
+  const [bytes, view, captures] = [fixed.bytes, fixed.view, fixed.captures].map((array) => unit.constant(array));
+  return js`const bytes = ${bytes}, view = ${view}, captures = ${captures};`;
 }
 
 function cleared(slots: readonly number[]): Code[] {
@@ -81,9 +105,7 @@ class Emitter {
 
   constructor(
     private readonly unit: Unit,
-    private readonly cache: CodeCache,
-    /** Those of the captures so far. */
-    private readonly slots: number[],
+    private readonly context: Context,
   ) {}
 
   emit(template: Template, fail: Code): Code {
@@ -100,29 +122,27 @@ class Emitter {
           scanner.breaksBefore = scanner.breaks;
           ${this.emit(part.body, fail)}
           scanner.to = at;`;
-      case 'capture':
-        this.slots.push(part.slot);
+      case 'capture': {
+        this.context.slots.push(part.slot);
+        const label = js`capture${this.names++}`;
         return js`${this.repeatDepth > 0 ? js`if (captures[${2 * part.slot}] >= 0) ${fail}` : NOTHING}
           captures[${2 * part.slot}] = at;
-          ${this.emit(part.body, fail)}
+          ${label}: {
+            ${this.context.sink?.shortCut(part.slot, this.unit, js`break ${label};`) ?? NOTHING}
+            ${this.emit(part.body, fail)}
+          }
           captures[${2 * part.slot + 1}] = at;`;
+      }
       case 'same': {
         const [from, to] = [js`captures[${2 * part.slot}]`, js`captures[${2 * part.slot + 1}]`];
         return js`if (${from} < 0 || !${this.unit.constant(repeats)}(scanner, at, ${from}, ${to})) ${fail}
           at = (at + ${to} - ${from}) | 0;`;
       }
-      case 'plain': {
-        const [first, second] = part.stops.map(stopAt);
-        // This is `nextStop`. The optimiser would inline only the first few calls.
-        return js`for (let next = at; ; next = (next + 4) | 0) {
-          const word = view.getInt32(next, true);
-          const marks = (((word ^ ${first}) - 0x01010101) | ((word ^ ${second}) - 0x01010101) | (word - 0x20202020) | word) & 0x80808080;
-          if (marks === 0) continue;
-          const shift = 24 - Math.clz32(marks & -marks);
-          if (((word >> shift) & 255) === ${part.end}) at = (next + (shift >> 3)) | 0;
-          else ${this.emit(part.hole, fail)}
-          break;
-        }`;
+      case 'plain':
+        return scan(part.stops, part.end, 0, this.emit(part.hole, fail));
+      case 'quoted': {
+        const hole = this.emit(part.hole, fail);
+        return js`if (bytes[at] === ${QUOTE}) ${scan([QUOTE, part.escape], QUOTE, 1, hole)} else ${hole}`;
       }
       case 'choice':
         return this.choice(part.options, fail);
@@ -157,20 +177,34 @@ class Emitter {
   /** An option gets a function of its own. The optimiser starts afresh on any function that takes a new path. */
   private option(template: Template, fail: Code): Code {
     const isApart = typeof template === 'object' && this.repeatDepth === 0;
-    return this.emit(isApart ? compileHole(template, this.cache, this.slots) : template, fail);
+    return this.emit(isApart ? compileIn(this.context, template) : template, fail);
   }
 
   /** Runs `succeed` after a match, and else undoes what the template did. */
   private attempt(template: Template, succeed: Code): Code {
     const name = this.names++;
-    const earlier = this.slots.length;
+    const earlier = this.context.slots.length;
     const body = this.option(template, js`break attempt${name};`);
     return js`const at${name} = at, breaks${name} = scanner.breaks;
       attempt${name}: { ${body} ${succeed} }
       at = at${name};
       scanner.breaks = breaks${name};
-      ${cleared(this.slots.slice(earlier))}`;
+      ${cleared(this.context.slots.slice(earlier))}`;
   }
+}
+
+/** This is `nextStop`, of which the optimiser would inline only the first few calls. `inset` bytes stand around the text. */
+function scan(stops: readonly number[], end: number, inset: number, otherwise: Code): Code {
+  const [first, second] = stops.map(stopAt);
+  return js`for (let next = (at + ${inset}) | 0; ; next = (next + 4) | 0) {
+    const word = view.getInt32(next, true);
+    const marks = (((word ^ ${first}) - 0x01010101) | ((word ^ ${second}) - 0x01010101) | (word - 0x20202020) | word) & 0x80808080;
+    if (marks === 0) continue;
+    const shift = 24 - Math.clz32(marks & -marks);
+    if (((word >> shift) & 255) === ${end}) at = (next + (shift >> 3) + ${inset}) | 0;
+    else ${otherwise}
+    break;
+  }`;
 }
 
 /** The tests run in order, so the first that meets the padding ends them. */
@@ -185,13 +219,14 @@ function constant(text: string, fail: Code, unit: Unit): Code {
     const words = Float64Array.from({ length: Math.ceil(length / 8) }, wordAt);
     tests.push(js`!${unit.constant(hasWords)}(view, at, ${unit.constant(words)}, ${length})`);
   }
-  for (let offset = 0; offset < length && length < LONG_CONSTANT; offset += length < 4 ? 1 : 4) {
-    const word = Math.min(offset, length - 4);
-    tests.push(
-      length < 4
-        ? js`bytes[(at + ${offset}) | 0] !== ${bytes[offset]}`
-        : js`view.getInt32((at + ${word}) | 0, true) !== ${view.getInt32(word, true)}`,
-    );
+  const size = length >= 8 ? 8 : length >= 4 ? 4 : length >= 2 ? 2 : 1;
+  for (let offset = 0; offset < length && length < LONG_CONSTANT; offset += size) {
+    const word = Math.min(offset, length - size);
+    const place = js`(at + ${word}) | 0`;
+    if (size === 8) tests.push(js`view.getFloat64(${place}, true) !== ${unit.constant(view.getFloat64(word, true))}`);
+    else if (size === 4) tests.push(js`view.getInt32(${place}, true) !== ${view.getInt32(word, true)}`);
+    else if (size === 2) tests.push(js`view.getInt16(${place}, true) !== ${view.getInt16(word, true)}`);
+    else tests.push(js`bytes[${place}] !== ${bytes[word]}`);
   }
   const breaks = text.split('\n').length - 1;
   return js`if (${joined(tests, js` || `)}) ${fail}

@@ -11,19 +11,34 @@ import type { SinkCode } from './template.js';
 const startOf = (slot: number): Code => js`captures[${2 * slot}]`;
 const endOf = (slot: number): Code => js`captures[${2 * slot + 1}]`;
 
+function isoSlotOf({ plan, isoTimes }: RowWriter): number | undefined {
+  return plan.timeSlots.length === 1 && isoTimes ? plan.timeSlots[0] : undefined;
+}
+
+/** A time like the last is read as it is matched. */
+export function shortCut(rows: RowWriter, slot: number, unit: Unit, succeed: Code): Code | undefined {
+  if (slot !== isoSlotOf(rows)) return undefined;
+  const [self, times] = [unit.constant(rows), unit.constant(rows.isoTimes)];
+  return js`const { inset } = ${times};
+    const end = inset === 0 || bytes[at] === ${QUOTE} ? ${times}.endOf(view, (at + inset) | 0) : -1;
+    ${self}.timeFrom = end < 0 ? -1 : at;
+    if (end >= 0) { at = (end + inset) | 0; ${succeed} }`;
+}
+
 export function rowCode(rows: RowWriter, unit: Unit, fail: Code): SinkCode {
   const { plan, writers } = rows;
   const self = unit.constant(rows);
   const drop = js`{ ${self}.builder.dropRow(); ${fail} }`;
-  const [timeSlot] = plan.timeSlots;
-  const isoTime = js`${unit.constant(rows.isoTimes)}.write(view, ${startOf(timeSlot ?? 0)}, ${endOf(timeSlot ?? 0)}, times, row)`;
+  const timeSlot = isoSlotOf(rows);
+  const time = js`if (!${self}.writeTime(scanner, row)) ${fail}`;
+  const isoTime = js`if (${self}.timeFrom === ${startOf(timeSlot ?? 0)} && ${self}.timeFrom >= 0) times[row] = ${unit.constant(rows.isoTimes)}.time;`;
   const hasOneKind = plan.typeSlots.length + plan.typingKeys.length === 0;
   return {
     before: js`const { batch } = ${self}.builder;
       const { times, lines, schemaOf } = batch;
       let row = batch.length, kind, schema = 0;
       ${writers.map((_, path) => js`let column${path} = -1, tags${path} = null, cells${path} = null;`)}`,
-    take: js`if (${plan.timeSlots.length === 1 && rows.isoTimes ? js`!${isoTime} &&` : NOTHING} !${self}.writeTime(scanner, row)) ${fail}
+    take: js`${timeSlot === undefined ? time : js`${isoTime} else ${time}`}
       const found = ${hasOneKind ? js`kind ??` : NOTHING} ${unit.constant(rows.kinds)}.of(scanner);
       if (found === undefined) ${fail}
       if (found !== kind) {

@@ -8,9 +8,10 @@ import { Fault } from '../reader.js';
 import { type CellSource, CellWriter, isPlainText } from './cells.js';
 import { type KindPlan, Kinds } from './kinds.js';
 import type { RowTarget } from './learner.js';
-import { decimalAt, IsoTimes, ONLY_INTEGERS, POINT } from './literals.js';
+import { IsoTimes } from './iso-times.js';
+import { decimalAt, ONLY_INTEGERS, POINT } from './literals.js';
 import type { Originals } from './originals.js';
-import { rowCode } from './row-code.js';
+import { rowCode, shortCut } from './row-code.js';
 import { QUOTE, repeats, type Scanner } from './scanner.js';
 import type { InlineSink, SinkCode } from './template.js';
 
@@ -24,6 +25,7 @@ export interface PathPlan {
 
 /** What the slots of a template mean. Those of a describing field are in order of preference. */
 export interface RowPlan extends KindPlan {
+  readonly slots: number;
   readonly idSlots: readonly number[];
   readonly timeSlots: readonly number[];
   readonly paths: readonly PathPlan[];
@@ -42,6 +44,8 @@ export class RowWriter implements InlineSink {
   readonly kinds: Kinds;
   /** Undefined where options change what such a time means. */
   readonly isoTimes: IsoTimes | undefined;
+  /** Where the time starts that `isoTimes` has read for this record, or -1. */
+  timeFrom = -1;
   /** The last time in this run that was no ISO text. Those that count whole seconds often come many times. */
   private readonly last = { from: 0, to: -1, time: Number.NaN };
   /** By path. */
@@ -63,10 +67,19 @@ export class RowWriter implements InlineSink {
     this.writers = plan.paths.map(({ sources }) => sources.map((source) => new CellWriter(source, builder)));
   }
 
+  get slots(): number {
+    return this.plan.slots;
+  }
+
   begin(): void {
+    this.timeFrom = -1;
     this.last.to = -1;
     this.kinds.begin();
     for (const writers of this.writers) for (const writer of writers) writer.begin();
+  }
+
+  shortCut(slot: number, unit: Unit, succeed: Code): Code | undefined {
+    return shortCut(this, slot, unit, succeed);
   }
 
   emit(unit: Unit, fail: Code): SinkCode {

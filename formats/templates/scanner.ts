@@ -2,7 +2,7 @@
 import { detached } from '../../values/detached.js';
 
 /** Zero bytes after the text. They stop every hole, so nothing has to check for the end. */
-export const PADDING = 32;
+export const PADDING = 40;
 export const [TAB, NEWLINE, RETURN, SPACE, QUOTE] = [0x09, 0x0a, 0x0d, 0x20, 0x22];
 
 /** After this many texts from the same bytes, it pays to decode them all at once. */
@@ -35,10 +35,8 @@ export class Scanner {
 
   /** Copies the text in. With `isFresh`, what was loaded before stays as it is for those who kept it. */
   load(text: Uint8Array, isFresh: boolean): void {
-    if (isFresh || this.bytes.length < text.length + PADDING) {
-      this.bytes = new Uint8Array(text.length + PADDING);
-      this.view = new DataView(this.bytes.buffer);
-    }
+    if (isFresh) this.allocate(text.length);
+    else this.reserve(text.length);
     this.length = text.length;
     this.texts = 0;
     this.ascii = undefined;
@@ -46,9 +44,19 @@ export class Scanner {
     this.bytes.fill(0, text.length, text.length + PADDING);
   }
 
+  /** Its arrays then stay the same for texts of up to this length. */
+  reserve(length: number): void {
+    if (this.bytes.length < length + PADDING) this.allocate(length);
+  }
+
   text(from: number, to: number): string {
     if (++this.texts === MANY_TEXTS && this.isAscii()) this.ascii = textOf(this.bytes, 0, this.length);
     return this.ascii === undefined ? textOf(this.bytes, from, to) : detached(this.ascii.slice(from, to));
+  }
+
+  private allocate(length: number): void {
+    this.bytes = new Uint8Array(length + PADDING);
+    this.view = new DataView(this.bytes.buffer);
   }
 
   private isAscii(): boolean {
@@ -61,6 +69,11 @@ export class Scanner {
 /** Of bytes that a matcher has checked. */
 export function textOf(bytes: Uint8Array, from: number, to: number): string {
   return decoder.decode(bytes.subarray(from, to));
+}
+
+/** For so many of a word's first bytes, which may be fewer than none or more than all. */
+export function maskOf(bytes: number): number {
+  return bytes >= 4 ? -1 : (1 << (8 * Math.max(0, bytes))) - 1;
 }
 
 /** An ASCII byte four times over, for `nextStop`. */

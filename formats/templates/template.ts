@@ -23,6 +23,8 @@ export type Part =
   | { readonly kind: 'same'; readonly slot: number }
   /** A hole with a short cut: it is known to take all printable ASCII up to `end`, if neither stop comes first. */
   | { readonly kind: 'plain'; readonly hole: Hole; readonly stops: readonly [number, number]; readonly end: number }
+  /** The same for a hole that is known to take all printable ASCII within quotes, unless it has this escape. */
+  | { readonly kind: 'quoted'; readonly hole: Hole; readonly escape: number }
   /** The first option that matches. A later failure does not come back to try the next. */
   | { readonly kind: 'choice'; readonly options: readonly Template[] }
   /** Once, and again for as long as the separator follows. */
@@ -47,6 +49,10 @@ export interface RecordSink {
 
 /** A sink whose `take` is compiled into the matcher. Its code sees `scanner`, `bytes`, `view` and `captures`. */
 export interface InlineSink extends Pick<RecordSink, 'begin' | 'end'> {
+  /** How many slots the template has. */
+  readonly slots: number;
+  /** Code that may take a slot's token in place of its template: it then moves `at` past that, and runs `succeed`. */
+  shortCut(slot: number, unit: Unit, succeed: Code): Code | undefined;
   /** `fail` leaves the record to the library. */
   emit(unit: Unit, fail: Code): SinkCode;
 }

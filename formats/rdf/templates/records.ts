@@ -2,7 +2,8 @@
 // the same nodes. Two are alike if they have the same phrases, the same nodes equal, and times in the same holes.
 import { valueOfLiteral } from '../../../values/literal.js';
 import { parseTime } from '../../../values/time.js';
-import { IsoTimes, POINT, writeDecimal } from '../../templates/literals.js';
+import { IsoTimes } from '../../templates/iso-times.js';
+import { POINT, writeDecimal } from '../../templates/literals.js';
 import { withRoom } from '../events/columns.js';
 import { mayBeDate } from '../events/encoder.js';
 import { hashBytes, hashesOf } from '../events/node-set.js';
@@ -149,7 +150,10 @@ export class Records<Plan> {
   readLiteral(phrase: number, literal: LiteralRole, at: number, times: Float64Array): boolean {
     const { scanner, bounds } = this.run;
     if (literal.mayBeNull && this.isNull(phrase, literal, at)) return false;
-    if (literal.isTime && this.isoTimes.write(scanner.view, bounds[at], bounds[at + 1], times, at)) return true;
+    if (literal.isTime && this.isoTimes.endOf(scanner.view, bounds[at]) === bounds[at + 1]) {
+      times[at] = this.isoTimes.time;
+      return true;
+    }
     times[at] = this.timeOf(phrase, literal, at);
     return true;
   }
