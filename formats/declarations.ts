@@ -1,10 +1,11 @@
 // The `INPUT` declarations of a rule file: what is wrong with them, and which one holds for an input.
+import type { RE2JS } from 're2js';
 import { misspelling, Report, replaceWith, suggest } from '../compiler/analysis/report.js';
 import type { InputPlan } from '../compiler/plan.js';
 import type { Problem } from '../grammar/problem.js';
 import type { InputNode, InputOptionNode } from '../grammar/syntax.js';
 import { memoize } from '../values/memo.js';
-import { compileRegex, type Regex } from '../values/regex.js';
+import { compileRegex } from '../values/regex.js';
 import { FORMAT_NAMES, formatNameOf } from './names.js';
 import { READING_TABLE, type ReadingChoices, type ReadingOption } from './options.js';
 
@@ -28,7 +29,7 @@ const matcherOf = memoize(PATTERNS_REMEMBERED, (pattern: string) => {
     if (slash === undefined) return WILDCARDS[part] ?? `\\x{${part.charCodeAt(0).toString(16)}}`;
     return part.endsWith('+') ? `${slash}[^/]*` : slash ? '(?:/.*)?' : '.*';
   });
-  return compileRegex(`(?s)(?:^|/)${source}(?:\\.gz)?$`) as Regex;
+  return compileRegex(`(?s)(?:^|/)${source}(?:\\.gz)?$`) as RE2JS;
 });
 
 /** The options of the first declaration that matches one of an input's names. */

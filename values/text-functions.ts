@@ -1,10 +1,11 @@
 // Functions that take text apart. Positions are in code points.
+import type { RE2JS } from 're2js';
 import { type Create, ofText, ofTexts, PREPARED, textArgument, wholeArgument } from './arguments.js';
 import { counted } from './display.js';
 import { parseJson, valueOfJson } from './json.js';
 import { memoize } from './memo.js';
 import type { Report } from './operators.js';
-import { compileRegex, type Regex } from './regex.js';
+import { compileRegex } from './regex.js';
 import type { Value } from './value.js';
 
 const MAX_PIECES = 1_000_000;
@@ -47,7 +48,7 @@ export const split: Create = ofTexts((text, separator, report) => {
 });
 
 /** For a function of a text, a regular expression and perhaps one more value. */
-function ofRegex(compute: (text: string, regex: Regex, other: Value, report: Report) => Value): Create {
+function ofRegex(compute: (text: string, regex: RE2JS, other: Value, report: Report) => Value): Create {
   return (report) => {
     const regexOf = memoize(PREPARED, compileRegex);
     return (value, written, other) => {
@@ -64,11 +65,11 @@ function ofRegex(compute: (text: string, regex: Regex, other: Value, report: Rep
 export const matches: Create = ofRegex((text, regex) => regex.test(text));
 
 export const extract: Create = ofRegex((text, regex) => {
-  const match = regex.find(text);
-  return match && (match[Math.min(1, match.length - 1)] ?? null);
+  const match = regex.matcher(text);
+  return match.find() ? match.group(Math.min(1, regex.groupCount())) : null;
 });
 
-export const replace: Create = ofRegex((text, { library: regex }, other, report) => {
+export const replace: Create = ofRegex((text, regex, other, report) => {
   // Every second piece is what followed a `$`.
   const pieces = textArgument(other, report)?.split(/\$([\d$])/);
   if (pieces === undefined) return null;

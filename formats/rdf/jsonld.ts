@@ -10,12 +10,9 @@ import type { Triple, TripleSink } from './events/triple.js';
 import { type Expanded, ExpandedWalker } from './expanded.js';
 import { LocalContexts } from './local-contexts.js';
 import type { CreateParser, ParseOptions, TripleParser } from './parser.js';
-import { PlainExpander } from './plain-jsonld.js';
 
 /** A document may be one object with all its events in `@graph`, so the limit on an event's size is too tight. */
 const MAX_DOCUMENT_OBJECT = 2 ** 27;
-const MAX_CONTEXTS = 16;
-const END_OF_KEY = /"\s*:/g;
 const NO_TRIPLES = new Fault('malformed', 'it holds no triples; its @context must map its keys to IRIs');
 
 export const createJsonLdParser: CreateParser = (options, sink) => {
@@ -41,9 +38,6 @@ class Messages {
   private readonly waiting: { text: string; line: number; array: number }[] = [];
   private readonly blanks: BlankNames;
   private readonly contexts: LocalContexts;
-  private readonly loading = { documentLoader: (reference: string) => this.contexts.load(reference) as Promise<never> };
-  /** By the text of their context. */
-  private readonly expanders = new Map<string, Promise<PlainExpander | null>>();
 
   constructor(
     private readonly options: ParseOptions,
@@ -83,32 +77,20 @@ class Messages {
   }
 
   private async triplesOf(text: string, line: number, array: number): Promise<Triple[] | Fault> {
-    const document = parsed(text);
+    const document = parse(text, null, {
+      parseNumber,
+      onDuplicateKey: ({ oldValue, newValue }) => [oldValue, newValue].flat(),
+    });
     // The library would take a string for an address to load.
     if (typeof document !== 'object' || document === null) return NO_TRIPLES;
-    const { loading } = this;
-    const given = document as { '@context'?: unknown };
-    const expander = await this.expanderFor(JSON.stringify(given['@context']) ?? '', given['@context']);
-    const plain = expander?.expand(document);
-    const forLibrary = (): object =>
-      '@context' in given ? { ...given, '@context': this.contexts.ownReferences(given['@context']) } : document;
+    if ('@context' in document) document['@context'] = this.contexts.ownReferences(document['@context']);
+    const documentLoader = (reference: string): Promise<never> => this.contexts.load(reference) as Promise<never>;
     const walker = new ExpandedWalker(this.blanks, line, array);
-    for (const node of plain ?? (await jsonld.expand(forLibrary(), loading))) walker.addNode(node as Expanded, '');
+    for (const node of await jsonld.expand(document, { documentLoader })) walker.addNode(node as Expanded, '');
     if (walker.triples.length > 0) return walker.triples;
     // Writers list nodes of which they say nothing, as `{"@id": …}`. That is no fault, unless expansion dropped a key.
-    const nodes = await jsonld.expand(forLibrary(), { ...loading, keepFreeFloatingNodes: true });
+    const nodes = await jsonld.expand(document, { documentLoader, keepFreeFloatingNodes: true });
     return countValues(nodes) >= countValues(document) ? [] : NO_TRIPLES;
-  }
-
-  private expanderFor(text: string, context: unknown): Promise<PlainExpander | null> {
-    const { expanders } = this;
-    let expander = expanders.get(text);
-    if (expander === undefined) {
-      if (expanders.size === MAX_CONTEXTS) expanders.clear();
-      expander = PlainExpander.under(this.contexts.ownReferences(context), this.loading);
-      expanders.set(text, expander);
-    }
-    return expander;
   }
 
   private faultOf(error: Error, text: string, line: number): Fault {
@@ -120,29 +102,6 @@ class Messages {
     if (!this.stopsAtSyntaxError) return new Fault('malformed', message);
     throw new InputError(message, file, line + text.slice(0, Number(position)).split('\n').length - 1);
   }
-}
-
-/** `JSON.parse` is five times as fast, but loses a key that comes twice, and the digits of a large integer. */
-function parsed(text: string): unknown {
-  try {
-    const json = JSON.parse(text);
-    let keys = 0;
-    for (END_OF_KEY.lastIndex = 0; END_OF_KEY.test(text); ) keys++;
-    if (countKeys(json) === keys) return json;
-  } catch {
-    // The other parser says what is wrong.
-  }
-  return parse(text, null, { parseNumber, onDuplicateKey: ({ oldValue, newValue }) => [oldValue, newValue].flat() });
-}
-
-/** NaN if a number may have been rounded. */
-function countKeys(json: unknown): number {
-  if (typeof json === 'number') return Math.abs(json) > Number.MAX_SAFE_INTEGER ? Number.NaN : 0;
-  if (typeof json !== 'object' || json === null) return 0;
-  let count = 0;
-  if (Array.isArray(json)) for (const item of json) count += countKeys(item);
-  else for (const key in json) count += 1 + countKeys((json as Record<string, unknown>)[key]);
-  return count;
 }
 
 /** The strings, numbers and booleans outside contexts. */
