@@ -101,7 +101,9 @@ class TemplateWriter {
       const member = object?.get(part.key);
       if (member === null || (depth === 1 && !this.wanted.covers(part.key))) return undefined;
       const value =
-        part.object === null ? this.whole(member, depth, part.isText) : this.fixed(part.object, member?.below?.object, depth + 1);
+        part.object === null
+          ? this.whole(member, depth, part.isText)
+          : this.fixed(part.object, member?.below?.object, depth + 1);
       return value !== undefined && member?.isRead ? capture(member.slot, value) : value;
     });
     return parts.every((part) => part !== undefined) ? parts : undefined;

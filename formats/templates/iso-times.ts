@@ -50,6 +50,13 @@ export class IsoTimes {
     return (from + length) | 0;
   }
 
+  /** For a token that a hole has taken already. False if it is not like the pattern. */
+  write(view: DataView, from: number, to: number, into: Float64Array, index: number): boolean {
+    const isAlike = this.endOf(view, from) === to;
+    if (isAlike) into[index] = this.time;
+    return isAlike;
+  }
+
   /** NaN means that the text has to be read in the usual way. */
   at({ bytes, view }: Scanner, from: number, to: number): number {
     if (to - from < 19 || bytes[from + 16] !== COLON) return Number.NaN;

@@ -33,7 +33,8 @@ export function compileTemplate(
   isFixed: boolean,
 ): Matcher {
   const slots: number[] = [];
-  const context: Context = 'emit' in sink ? { cache, slots, sink, fixed: isFixed ? scanner : undefined } : { cache, slots };
+  const context: Context =
+    'emit' in sink ? { cache, slots, sink, fixed: isFixed ? scanner : undefined } : { cache, slots };
   scanner.captures = new Int32Array(2 * (context.sink?.slots ?? 0));
   const unit = new Unit(cache);
   const record = unit.constant(compileIn(context, template));

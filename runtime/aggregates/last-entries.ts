@@ -39,6 +39,11 @@ export class LastEntries {
     whereabouts[at + 2] = seq;
   }
 
+  /** For the batch's rows from `from` up to `to`. `rows` starts with the pane's row for the first. */
+  setAllLater(rows: Int32Array, source: number, from: number, to: number, seqAtZero: number): void {
+    for (let index = from; index < to; index++) this.setLater(rows[index - from], source, index, seqAtZero + index);
+  }
+
   /** By row. It lets go of the batches. */
   all(): readonly Entry[] {
     const { whereabouts, putOff, sources } = this;

@@ -6,9 +6,34 @@ import type { Row } from '../../events/row.js';
 import type { Key } from '../../values/key.js';
 import type { Entry } from '../state/entry.js';
 import type { EntryOfRow } from './last-entries.js';
+import type { Pane } from './pane.js';
 import type { PaneStream } from './pane-stream.js';
 import { UNKNOWN } from './places.js';
 import type { SumTable } from './sums.js';
+
+/** The pane's rows for the batch's rows that are being summed. Each pass over them is a loop that is quick to optimise. */
+const paneRows = new Int32Array(4096);
+
+function findRows(
+  pane: Pane,
+  places: Int32Array,
+  key: Column,
+  columns: readonly Column[],
+  from: number,
+  to: number,
+): number {
+  const { tags, cells } = key;
+  const first = columns.length > 0 ? columns[0].tags : null;
+  const end = Math.min(to, from + paneRows.length);
+  for (let index = from; index < end; index++) {
+    const number = cells[index] | 0;
+    if (tags[index] !== Tag.dictionary || number >= places.length || places[number] === UNKNOWN) return index;
+    if (first !== null && first[index] !== Tag.number) return index;
+    for (let i = 1; i < columns.length; i++) if (columns[i].tags[index] !== Tag.number) return index;
+    paneRows[index - from] = pane.rowAt(places[number]);
+  }
+  return end;
+}
 
 /** Gives a pane stream the rows of one kind, for a rule with no filter. */
 export class PaneFeed {
@@ -58,20 +83,12 @@ export class PaneFeed {
   private sum(row: Row, columns: readonly Column[], from: number, to: number, seqAtZero: number): number {
     const { batch } = row;
     const pane = this.stream.paneAt(batch.times[from]);
-    const source = pane.last.sourceOf(row, this.readers.entryOf);
-    const { tags, cells } = batch.columns[this.keyColumn];
-    const places = pane.places.byNumberIn(batch);
+    const end = findRows(pane, pane.places.byNumberIn(batch), batch.columns[this.keyColumn], columns, from, to);
+    if (end === from) return from;
     const sums = pane.summaries as readonly SumTable[];
-    const { last } = pane;
-    for (let index = from; index < to; index++) {
-      const number = cells[index] | 0;
-      if (tags[index] !== Tag.dictionary || number >= places.length || places[number] === UNKNOWN) return index;
-      for (let i = 0; i < columns.length; i++) if (columns[i].tags[index] !== Tag.number) return index;
-      const at = pane.rowAt(places[number]);
-      for (let i = 0; i < columns.length; i++) sums[i].addNumber(at, columns[i].cells[index]);
-      last.setLater(at, source, index, seqAtZero + index);
-    }
-    return to;
+    for (let i = 0; i < columns.length; i++) sums[i].addNumbers(paneRows, columns[i].cells, from, end);
+    pane.last.setAllLater(paneRows, pane.last.sourceOf(row, this.readers.entryOf), from, end, seqAtZero);
+    return end;
   }
 
   private takeOne(row: Row, seq: number): void {

@@ -11,7 +11,8 @@ import type { Table } from './two-stacks.js';
 export class SumTable implements Table {
   readonly values = 0;
   readonly width = 3;
-  items: number[] = [];
+  /** Empty, but of fractions from the start, as V8 would recompile all that uses it when the first one came. */
+  items: number[] = [0.5].slice(1);
 
   constructor(
     private readonly read: Read<Numeric>,
@@ -24,11 +25,12 @@ export class SumTable implements Table {
 
   add(row: number, entry: Entry): void {
     const value = this.read(entry);
-    if (value !== null) this.addNumber(row, typeof value === 'number' ? value : Number(value));
+    if (value !== null) this.increase(row * 3, 1, typeof value === 'number' ? value : Number(value), 0);
   }
 
-  addNumber(row: number, value: number): void {
-    this.increase(row * 3, 1, value, 0);
+  /** Adds the numbers from `from` up to `to`. `rows` starts with the row for the first. */
+  addNumbers(rows: Int32Array, numbers: Float64Array, from: number, to: number): void {
+    for (let index = from; index < to; index++) this.increase(rows[index - from] * 3, 1, numbers[index], 0);
   }
 
   copy(row: number, { items }: this, fromRow: number): void {

@@ -62,6 +62,18 @@ export class ColumnTest {
     this.verdicts = this.verdictsByDictionary.get(dictionary) ?? new Uint8Array(0);
   }
 
+  /** Marks the rows that it may want, in a loop with next to no branches. `marks` starts with the row `from`. */
+  mark(marks: Uint8Array, from: number, to: number): void {
+    const { tags, cells, verdicts, least, most } = this;
+    for (let index = from; index < to; index++) {
+      const tag = tags[index];
+      const cell = cells[index];
+      if (tag === Tag.number) marks[index - from] |= +(cell >= least) & +(cell <= most);
+      else if (tag !== Tag.dictionary || cell >= verdicts.length || verdicts[cell | 0] !== Verdict.refused)
+        marks[index - from] = 1;
+    }
+  }
+
   wants(row: Row, index: number): boolean {
     const tag = this.tags[index];
     const cell = this.cells[index];
@@ -91,11 +103,17 @@ const CREDIT_PER_ROW = 3;
 const FULL_CREDIT = 256;
 /** The rows that go straight to dispatch once the credit is used up. */
 const REST = 8192;
+/** So many rows are marked at once. */
+const MOST_MARKS = 1024;
 
 /** For the rows of one kind. Where it wants nearly all of them, it rests. */
 export class Sieve {
   /** A batch that is still being written replaces all its arrays as it grows. */
   private times: Float64Array | null = null;
+  /** By row, from `marksFrom` up to `marksTo`: whether a test may want it. All those rows have the sieve's schema. */
+  private marks = new Uint8Array(0);
+  private marksFrom = 0;
+  private marksTo = 0;
   private credit = FULL_CREDIT;
   private resting = 0;
 
@@ -147,12 +165,30 @@ export class Sieve {
     const { times, schemaOf } = batch;
     if (times !== this.times) {
       this.times = times;
+      this.marksTo = 0;
       for (const test of tests) test.turnTo(batch);
     }
     let { index } = row;
-    for (const schema = schemaOf[index]; index < to && schemaOf[index] === schema && times[index] < until; index++) {
+    for (const schema = schemaOf[index]; index < to && schemaOf[index] === schema; index++) {
+      if (index < this.marksFrom || index >= this.marksTo) this.mark(schemaOf, index, to);
+      const { marks, marksFrom } = this;
+      const last = Math.min(to, this.marksTo) - 1;
+      while (index < last && marks[index - marksFrom] === 0 && times[index] < until) index++;
+      if (times[index] >= until) break;
+      if (marks[index - marksFrom] === 0) continue;
       for (let i = 0; i < tests.length; i++) if (tests[i].wants(row, index)) return index;
     }
     return index;
+  }
+
+  private mark(schemaOf: Int32Array, from: number, to: number): void {
+    if (this.marks.length === 0) this.marks = new Uint8Array(MOST_MARKS);
+    const { tests, marks } = this;
+    const last = Math.min(to, from + MOST_MARKS);
+    let end = from;
+    for (const schema = schemaOf[from]; end < last && schemaOf[end] === schema; end++) marks[end - from] = 0;
+    for (let i = 0; i < tests.length; i++) tests[i].mark(marks, from, end);
+    this.marksFrom = from;
+    this.marksTo = end;
   }
 }

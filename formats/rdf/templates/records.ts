@@ -150,10 +150,7 @@ export class Records<Plan> {
   readLiteral(phrase: number, literal: LiteralRole, at: number, times: Float64Array): boolean {
     const { scanner, bounds } = this.run;
     if (literal.mayBeNull && this.isNull(phrase, literal, at)) return false;
-    if (literal.isTime && this.isoTimes.endOf(scanner.view, bounds[at]) === bounds[at + 1]) {
-      times[at] = this.isoTimes.time;
-      return true;
-    }
+    if (literal.isTime && this.isoTimes.write(scanner.view, bounds[at], bounds[at + 1], times, at)) return true;
     times[at] = this.timeOf(phrase, literal, at);
     return true;
   }

@@ -20,8 +20,8 @@ import {
   recordReceiver,
 } from './record-blocks.js';
 
-/** Every thread reads the lead, so the first block is short. */
-const FIRST_BLOCK_BYTES = 2 ** 14;
+/** Every thread reads the lead, so the first block is short: too short for its reader to compile a template. */
+const FIRST_BLOCK_BYTES = 2 ** 12;
 const MAX_LEAD_BYTES = 2 ** 21;
 /** A block with less than this share of the full size comes from a slow source. */
 const LEAST_SHARE = 1 / 32;
