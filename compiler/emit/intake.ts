@@ -2,7 +2,7 @@
 import { orderedFilter } from '../analysis/guards.js';
 import type { Expr } from '../plan.js';
 import { Arrival, type EventAccess } from './arrival.js';
-import { type Code, CodeCache, joined, js, listed, NOTHING, Unit } from './code.js';
+import { type Code, joined, js, listed, NOTHING } from './code.js';
 import type { RuleEmitter } from './rule-emitter.js';
 
 interface LeafSet {
@@ -141,44 +141,4 @@ export function emitSubject<Fn>(rule: RuleEmitter, access: EventAccess, subject:
 export function emitPartition<Fn>(rule: RuleEmitter, access: EventAccess): Fn {
   const arrival = new Arrival(rule, access, null);
   return arrival.unit.build(EVENT, js`return ${arrival.key(rule.plan.partition, rule.plan)};`);
-}
-
-/** A route's predicate indexes, and the rules behind them. */
-export interface IndexedTarget {
-  readonly inHand: object;
-  /** Where an event has no `partition`, it goes to `count`. Both take `(data, id, time, seq)`. */
-  readonly partitions: readonly { readonly probe: unknown; readonly count: unknown }[];
-  /** `index` has `add(value, hits)` and `sole(value)`. */
-  readonly indexes: readonly { readonly probe: unknown; readonly index: object }[];
-  readonly unindexed: readonly number[];
-  readonly hits: object;
-  /** By subscriber. They may be replaced. */
-  readonly intakes: readonly unknown[];
-}
-
-/** `(data, id, seq) => void`: hands an event to the intakes whose guards it meets, in their order. */
-export function emitIndexed<Fn>(target: IndexedTarget): Fn {
-  const unit = new Unit(new CodeCache(false));
-  const [hits, intakes] = [unit.constant(target.hits), unit.constant(target.intakes)];
-  const isAlone = target.indexes.length === 1 && target.unindexed.length === 0;
-  const counting = target.partitions.map(
-    ({ probe, count }) => js`if (${unit.constant(probe)}(${EVENT}) === null) ${unit.constant(count)}(${EVENT});`,
-  );
-  const finding = target.indexes.map(({ probe, index }) => {
-    const sole = js`const sole = ${unit.constant(index)}.sole(value);
-      if (sole >= 0) return ${intakes}[sole](data, id, seq);`;
-    return js`if ((value = ${unit.constant(probe)}(${EVENT})) !== null) {
-      ${isAlone ? sole : NOTHING}
-      ${unit.constant(index)}.add(value, ${hits});
-    }`;
-  });
-  const body = js`const time = ${unit.constant(target.inHand)}.time;
-    let value;
-    ${counting}
-    ${target.unindexed.length > 0 ? js`${hits}.add(${unit.constant(target.unindexed)});` : NOTHING}
-    ${finding}
-    ${hits}.sort();
-    for (let i = 0; i < ${hits}.count; i++) ${intakes}[${hits}.numbers[i]](data, id, seq);
-    ${hits}.clear();`;
-  return unit.build(js`data, id, seq`, body);
 }

@@ -41,7 +41,8 @@ export class Dispatcher implements EngineContext {
   limits: Limits;
   cache = new CodeCache(false);
   readonly clock = { now: Number.NEGATIVE_INFINITY };
-  readonly inHand = { time: Number.NaN };
+  /** It starts as a small integer, so that V8 keeps small times so in every entry. */
+  readonly inHand = { time: 0 };
   readonly sharedStates = new SharedStates<RunningRule>();
   readonly sweepBudget = new SweepBudget();
   /** In rule order. */

@@ -4,7 +4,7 @@ import type { Guard } from '../../compiler/analysis/guards.js';
 import { signatureOfTypes, unionOf } from '../../compiler/analysis/type-tests.js';
 import { signatureOf } from '../../compiler/analysis/walk.js';
 import type { EventAccess } from '../../compiler/emit/arrival.js';
-import { emitIndexed, emitPartition, emitSubject } from '../../compiler/emit/intake.js';
+import { emitPartition, emitSubject } from '../../compiler/emit/intake.js';
 import { pathName } from '../../compiler/emit/layout.js';
 import { columnOf, soleColumnOf } from '../../compiler/emit/rows.js';
 import type { Expr, TypeSet } from '../../compiler/plan.js';
@@ -52,7 +52,7 @@ interface Index {
 /** Counts the events without a partition, for rules that have the same paths for it. */
 interface PartitionCount {
   readonly probe: Probe;
-  count(...event: Parameters<Probe>): void;
+  readonly tallies: readonly Tally[];
 }
 
 /** One for each set of types among those rules. Its test is null where all events of the kind have such a type. */
@@ -100,12 +100,37 @@ export class Route {
   }
 
   private delivery(): Intake | null {
-    const { inHand, partitions, indexes, unindexed, hits, intakes } = this;
-    if (indexes.length > 0) return emitIndexed({ inHand, partitions, indexes, unindexed, hits, intakes });
+    const { intakes } = this;
+    if (this.indexes.length > 0) return (data, id, seq) => this.deliverThroughIndexes(data, id, seq);
     if (intakes.length <= 1) return intakes[0] ?? null;
     return (data, id, seq) => {
       for (let i = 0; i < intakes.length; i++) intakes[i](data, id, seq);
     };
+  }
+
+  private deliverThroughIndexes(data: object, id: EventId, seq: number): void {
+    const { indexes, hits, partitions, intakes, unindexed } = this;
+    const { time } = this.inHand;
+    for (let i = 0; i < partitions.length; i++) {
+      if (partitions[i].probe(data, id, time, seq) !== null) continue;
+      for (const tally of partitions[i].tallies)
+        if (tally.test?.(data, id, time, seq) ?? true) tally.withoutPartition++;
+    }
+    hits.add(unindexed);
+    for (let i = 0; i < indexes.length; i++) {
+      const { probe, index } = indexes[i];
+      const value = probe(data, id, time, seq);
+      if (value === null) continue;
+      const sole = indexes.length === 1 && unindexed.length === 0 ? index.sole(value) : -1;
+      if (sole >= 0) {
+        intakes[sole](data, id, seq);
+        return;
+      }
+      index.add(value, hits);
+    }
+    hits.sort();
+    for (let i = 0; i < hits.count; i++) intakes[hits.numbers[i]](data, id, seq);
+    hits.clear();
   }
 
   /** A rule's code is generated when its first event comes. */
@@ -199,10 +224,7 @@ export class Route {
       const tallies = groupBy(group, (subscriber) => signatureOfTypes(typesOf(subscriber))).map((alike) =>
         this.newTally(alike),
       );
-      const count: PartitionCount['count'] = (...event) => {
-        for (const tally of tallies) if (tally.test?.(...event) ?? true) tally.withoutPartition++;
-      };
-      this.partitions.push({ probe: emitPartition<Probe>(group[0].rule.code.emitter, access), count });
+      this.partitions.push({ probe: emitPartition<Probe>(group[0].rule.code.emitter, access), tallies });
     }
   }
 
