@@ -19,7 +19,7 @@ import type { Replay } from './events/document.js';
 import { EventFinder } from './events/finder.js';
 import { MessageStream } from './events/message-stream.js';
 import { TripleStream } from './events/stream.js';
-import { isBlank } from './events/triple.js';
+import { isBlank, type TripleSink } from './events/triple.js';
 import type { CreateParser, Resumable, TripleParser } from './parser.js';
 import { RDF_SYNTAXES, type RdfFormat, type RdfSyntax } from './syntaxes.js';
 import { DocumentRows, HeldRows, type RowsPart } from './templates/document-rows.js';
@@ -45,10 +45,14 @@ export class RdfReader implements Reader {
   held: HeldRows | undefined;
   /** Hands over a document's events. */
   delivery: Delivery;
+  /** A stream's, once a template has matched. */
+  streamRows: StreamRows | undefined;
   private times: TimeReader;
   private rows: DocumentRows | undefined;
   private target: RowTarget | undefined;
   private readonly stream: TripleStream | MessageStream | null = null;
+  /** Where the parser and the templates put triples. */
+  private readonly triples: TripleSink;
   private parser: TripleParser;
   private hasParsed = false;
   /** Once a restart at the end has been asked for, the bad line that may be last has been rejected. */
@@ -83,6 +87,7 @@ export class RdfReader implements Reader {
       };
       this.stream = new TripleStream(this.finder, sink, { size, exceeded }, { isAnonymous });
     }
+    this.triples = this.newTripleSink();
     this.parser = this.newParser();
     // Templates take all times as ISO 8601 in UTC.
     this.learner =
@@ -158,16 +163,18 @@ export class RdfReader implements Reader {
     const reject = (rejection: InputRejection): void => {
       if (!this.isMuted) this.sink.reject(rejection);
     };
+    return this.createParser({ ...this.options, reject }, this.triples);
+  }
+
+  private newTripleSink(): TripleSink {
     const { options, finder } = this;
     const sink = this.stream ?? finder.encoder;
-    if (options.time !== undefined || (options.again && !options.stream))
-      return this.createParser({ ...options, reject }, sink);
-    const watched = watchingDeclarations(sink, ({ object, line }) => {
+    if (options.time !== undefined || (options.again && !options.stream)) return sink;
+    return watchingDeclarations(sink, ({ object, line }) => {
       if (isBlank(object))
         throw new InputError(`a stream's ldes:timestampPath must be one property; ${GIVE_TIME}`, options.file, line);
       finder.predicates.chooseTime(object);
     });
-    return this.createParser({ ...options, reject }, watched);
   }
 
   private async declaredTime(chunks: AsyncIterable<string>): Promise<string | undefined> {
@@ -198,19 +205,18 @@ export class RdfReader implements Reader {
     // Rows are not measured against a limit that is lower than the usual one.
     const hasUsualLimit = (this.options.limits ?? DEFAULT_INPUT_LIMITS).eventSize >= DEFAULT_INPUT_LIMITS.eventSize;
     if (stream instanceof TripleStream) {
-      let rows: StreamRows | undefined;
       const add = (run: Run): void => {
-        if (hasUsualLimit) rows ??= new StreamRows(finder, stream, target);
-        if (rows) rows.add(run);
-        else run.replay(0, run.length, stream);
+        if (hasUsualLimit) this.streamRows ??= new StreamRows(finder, stream, this.triples, target);
+        if (this.streamRows) this.streamRows.add(run);
+        else run.replay(0, run.length, this.triples);
       };
-      return { add, streaks: () => rows?.streaks };
+      return { add, streaks: () => this.streamRows?.streaks };
     }
     const add = (run: Run): void => {
       if (this.held && target.addBatch)
         this.rows ??= new DocumentRows(finder, target.pathsOf, target.builder.dictionary);
       if (this.rows) this.rows.add(run);
-      else run.replay(0, run.length, finder.encoder);
+      else run.replay(0, run.length, this.triples);
     };
     return { add, streaks: () => (hasUsualLimit ? this.rows?.streaks : undefined) };
   }

@@ -12,6 +12,8 @@ export interface Block {
 export class Blocks {
   /** Whether the bytes that have come so far end within a line. */
   isWithinLine = false;
+  /** How many blocks have not been released. */
+  inUse = 0;
   private readonly spare: ArrayBufferLike[] = [];
   /** What has been read past the last cut. */
   private rest: Buffer = Buffer.alloc(0);
@@ -48,10 +50,12 @@ export class Blocks {
     const endsLine = buffer[length - 1] === NEWLINE;
     const isWhole = this.startsLine && (endsLine || (this.hasEnded && !this.failure));
     this.startsLine = endsLine;
+    this.inUse++;
     return { bytes: buffer.subarray(0, length), isWhole };
   }
 
   release({ bytes }: Block): void {
+    this.inUse--;
     this.spare.push(bytes.buffer);
   }
 

@@ -41,9 +41,14 @@ export interface FileReading extends Omit<Reading, 'conventions'> {
   again?(job: FileJob): AsyncGenerator<EventBatch>;
 }
 
-/** Whether it is an RDF document that can be read in blocks. Their readers take all times as ISO 8601 in UTC. */
-export function fallsIntoGraphs(file: InputFile, { timeZone, timeFormat }: ReadingOptions): boolean {
-  return !hasRecords(file.format) && bytesToShare(file, false) > 0 && (timeZone ?? timeFormat) === undefined;
+/** Whether it is an RDF document that can be read in blocks. */
+export function fallsIntoGraphs(file: InputFile, options: ReadingOptions): boolean {
+  return !hasRecords(file.format) && bytesToShare(file, false) > 0 && hasPlainTimes(options);
+}
+
+/** The threads that read RDF take all times as ISO 8601 in UTC. */
+function hasPlainTimes({ timeZone, timeFormat }: ReadingOptions): boolean {
+  return timeZone === undefined && timeFormat === undefined;
 }
 
 /** Whether it costs little to read it twice. */
@@ -58,6 +63,10 @@ export async function openFile(job: FileJob): Promise<FileReading> {
     return (await import('./threads/records.js')).openRecords(job, pool);
   if (pool !== undefined && !stream && (pool.size > 0 || job.isOptimistic) && fallsIntoGraphs(file, job.options))
     return (await import('./threads/graphs.js')).openGraph(job);
+  // Rows that threads write have no text for a rejection.
+  const hasTemplates = file.format.name === 'rdf' || CUTS[file.format.name] !== undefined;
+  if (pool !== undefined && stream && hasTemplates && !job.keepsRejections && hasPlainTimes(job.options))
+    return (await import('./threads/streaks.js')).openStreaks(job, pool);
   const reader = await readerFor(job);
   return {
     vocabulary: reader.reader.vocabulary,

@@ -2,7 +2,9 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { Parser } from 'n3';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { Gate } from '../../formats/rdf/templates/admission.js';
+import { formatNamed } from '../../formats/table.js';
 import { Inputs } from '../../hosts/files/inputs.js';
 import { ReaderPool } from '../../hosts/files/threads/pool.js';
 import { compile, Knowledge } from '../../index.js';
@@ -134,6 +136,35 @@ test.each([
     endOnFailure: true,
   });
   expect(blocksSent - before).toBeGreaterThan(8);
+});
+
+test.each(['turtle', 'trig', 'nquads'] as const)('a stream of %s', { timeout: 300_000 }, async (format) => {
+  const admitted = vi.spyOn(Gate.prototype, 'admit');
+  const drafts = fc.record({
+    seed: fc.noBias(fc.nat()),
+    strays: fc.constantFrom(0, 2, 8),
+    damages: fc.constantFrom(0, 0, format === 'nquads' ? 9 : 1),
+  });
+  const agrees = fc.asyncProperty(drafts, fc.boolean(), async (draft, isGuessed) => {
+    const file = saved(`a.${EXTENSIONS[format]}`, documentOf({ ...draft, format, records: 2500, streak: 1200 }));
+    const read = async (settings) => {
+      const rules = rulesFor(7 * draft.seed);
+      const input = isGuessed ? { ...file, format: formatNamed('rdf') } : file;
+      const inputs = new Inputs([input], rules, { stream: true, maxDelay: 500, ...settings });
+      const outcome = await outcomeOf(inputs, rules.needs);
+      const rejections = outcome.rejections.map(({ line, cause, message }) => `${line} ${cause} ${message}`);
+      return { ...outcome, rejections: rejections.sort() };
+    };
+    const blockBytes = format === 'nquads' ? 40_000 : 9000;
+    expect(await read({ pool, blockBytes })).toEqual(await read({ keepsRejections: true }));
+  });
+  await fc.assert(agrees, {
+    seed: Number(process.env.TEMPLATE_SEED ?? 13),
+    numRuns: Number(process.env.TEMPLATE_RUNS ?? 8),
+    endOnFailure: true,
+  });
+  expect(admitted.mock.calls.filter(([streak]) => 'batch' in streak).length).toBeGreaterThan(5);
+  admitted.mockRestore();
 });
 
 const byFile = (a, b) => a.file.localeCompare(b.file);

@@ -39,3 +39,15 @@ test('a declaration that cannot be followed asks for --time', async () => {
 test('--time-zone holds in RDF too', async () => {
   expect(await timesOf(MEMBER, { time: 'seen', timeZone: 'Europe/Berlin' })).toEqual(['2026-05-04T07']);
 });
+
+test('a long stream follows its declaration from where that stands', async () => {
+  const iso = (hours) => new Date(hours * 3_600_000).toISOString();
+  const at = (hours) => `"${iso(hours)}"`;
+  const members = Array.from(
+    { length: 900 },
+    (_, n) => `:e${n} a :Lot ; :time ${at(2 * n)} ; :seen ${at(2 * n + 1)} .\n`,
+  );
+  const times = await timesOf(members.toSpliced(400, 0, declared(':seen')).join(''), { stream: true });
+  // The event before it is still open.
+  expect(times).toEqual(members.map((_, n) => iso(2 * n + Number(n >= 399)).slice(0, 13)));
+});

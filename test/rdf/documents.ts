@@ -123,17 +123,19 @@ export interface Draft {
   strays: number;
   damages: number;
   records?: number;
+  /** If given, so many records in a row have one layout. */
+  streak?: number;
 }
 
-export function documentOf({ seed, format, strays, damages, records = 300 }: Draft): Uint8Array {
+export function documentOf({ seed, format, strays, damages, records = 300, streak }: Draft): Uint8Array {
   let state = seed;
   const draw = (below: number) => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
     return (state >>> 8) % below;
   };
   const pick = <Item>(items: readonly Item[]) => items[draw(items.length)];
-  const oddness = pick([1e9, 200, 20]);
-  const isSteady = draw(2) === 0;
+  const oddness = pick([1e9, 200, 20]) * (streak === undefined ? 1 : 8);
+  const isSteady = draw(2) === 0 || streak !== undefined;
   const usual = {
     T: (number: number) => `"${new Date(1e12 + 1000 * ((number >> 2) + draw(2))).toISOString()}"^^xsd:dateTime`,
     V: () => pick([`${draw(99)}`, `${draw(99)}.5`, `"${draw(9)}"^^xsd:double`].slice(isSteady ? 2 : 0)),
@@ -150,7 +152,7 @@ export function documentOf({ seed, format, strays, damages, records = 300 }: Dra
     () => LAYOUTS[draw(fits('{') ? LAYOUTS.length : FIRST_WITH_GRAPH)],
   );
   const lines = Array.from({ length: records }, (_, number) =>
-    filled(isSteady ? layouts[Math.floor(number / 150) % layouts.length] : pick(layouts), number),
+    filled(isSteady ? layouts[Math.floor(number / (streak ?? 150)) % layouts.length] : pick(layouts), number),
   );
   for (let count = 0; count < strays; count++) {
     const at = draw(records);

@@ -52,6 +52,8 @@ export interface Predicate {
 
 /** Resolves each predicate once. */
 export class Predicates {
+  /** The property that the input has declared for its times. */
+  declaredTime: string | undefined;
   private readonly byIri = new Map<string, Predicate>();
   private last: Predicate | null = null;
 
@@ -70,6 +72,7 @@ export class Predicates {
 
   /** From now on, this property gives the time. */
   chooseTime(iri: string): void {
+    this.declaredTime = iri;
     this.reach = { ...this.reach, timeNames: [{ text: iri, iri, bare: null }] };
     this.byIri.clear();
     this.last = null;

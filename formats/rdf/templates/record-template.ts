@@ -53,9 +53,11 @@ export interface StreakSink<Plan> {
 export class RecordTemplate<Plan extends RecordPlan = RecordPlan> {
   /** How many records it has written. */
   written = 0;
+  /** The end of the last record that has matched, whether or not it was written. */
+  matchedTo = 0;
   readonly layout: Layout;
   readonly run: Run;
-  private readonly builder: BatchBuilder;
+  readonly builder: BatchBuilder;
   private readonly loop: RecordLoop;
   private readonly ledger: Int32Array;
   private atOnce = LEAST_AT_ONCE;
@@ -137,6 +139,7 @@ export class RecordTemplate<Plan extends RecordPlan = RecordPlan> {
     this.run.bytes = scanner.bytes;
     scanner.captures = this.run.bounds;
     const count = this.loop(scanner, start, most, this.ledger);
+    this.matchedTo = count === 0 ? start : this.ledger[(count - 1) * this.layout.stride];
     scanner.captures = captures;
     scanner.breaks = breaks;
     return count;

@@ -64,6 +64,7 @@ export class Records<Plan> {
   forgetShapes(): void {
     this.root = new Shape();
     this.shapes = 0;
+    this.roles.length = 0;
   }
 
   rolesAt(phrase: number): Roles {

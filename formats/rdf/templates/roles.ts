@@ -1,5 +1,6 @@
 // What a phrase's terms mean to the rules, as far as that decides which records are alike and which depend on others.
 import { valueOfLiteral } from '../../../values/literal.js';
+import { TIMESTAMP_PATH } from '../declared-time.js';
 import type { BlankNames } from '../events/blanks.js';
 import { hashesOf } from '../events/node-set.js';
 import type { Predicates } from '../events/predicates.js';
@@ -41,6 +42,8 @@ export interface Roles {
   readonly isExact: boolean;
   /** Whether it gives a node of the default graph a link backwards, or a class by a range. */
   readonly hasPointers: boolean;
+  /** Whether it may say which property gives the times. */
+  readonly mayDeclare: boolean;
 }
 
 export function rolesOf(phrase: Phrase, predicates: Predicates, blanks: BlankNames): Roles {
@@ -81,5 +84,6 @@ export function rolesOf(phrase: Phrase, predicates: Predicates, blanks: BlankNam
     const [first, second] = hashesOf(term.kind === 'label' ? blanks.labelled('') : term.text);
     return { term, use, hole: term.kind === 'constant' ? -1 : 2 * term.slot, first, second };
   });
-  return { nodes, literals, isInert: isInert && nodes.length === 0, isExact, hasPointers };
+  const mayDeclare = !isExact || terms.some(({ text }) => text === TIMESTAMP_PATH);
+  return { nodes, literals, isInert: isInert && nodes.length === 0, isExact, hasPointers, mayDeclare };
 }

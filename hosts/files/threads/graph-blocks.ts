@@ -12,15 +12,18 @@ import type { Step } from '../../../values/name.js';
 import { NEWLINE } from '../split.js';
 import type { Serve } from './protocol.js';
 
-export interface GraphJob {
-  readonly kind: 'graph';
+export interface RdfJob {
   readonly format: RdfFormat;
   readonly file: string;
   readonly blankScope: string | undefined;
   readonly options: ReadingOptions;
   readonly timePath: readonly Step[];
-  /** Those in force after the file's first block. */
+  /** Those in force before the blocks. */
   readonly directives: string;
+}
+
+export interface GraphJob extends RdfJob {
+  readonly kind: 'graph';
   /** Whether templates may write rows. */
   readonly hasRows: boolean;
 }
@@ -88,14 +91,8 @@ export class GraphBlockReader {
   }
 
   private async newReader(): Promise<BatchReader> {
-    const { format, file, blankScope, options, timePath, directives, hasRows } = this.job;
     const reject = (rejection: InputRejection): void => void this.rejections.push(rejection);
-    const reader = new BatchReader(
-      await loadRdfReader(format, timePath),
-      { ...options, ...this.rules, file, blankScope, stream: false },
-      { pathsOf: pathsIn(this.rules), keepsOriginals: false, mayRestart: hasRows, reject },
-    );
-    await reader.write(new TextEncoder().encode(`\n${directives}`));
+    const reader = await blockReaderFor(this.job, this.rules, { stream: false, mayRestart: this.job.hasRows }, reject);
     this.namesGiven = { types: 0, properties: 0 };
     return reader;
   }
@@ -105,6 +102,22 @@ export class GraphBlockReader {
     this.namesGiven[kind] = names.size;
     return names.size === given ? [] : [...names].slice(given);
   }
+}
+
+/** One that has read the directives. */
+export async function blockReaderFor(
+  { format, file, blankScope, options, timePath, directives }: RdfJob,
+  rules: RulesInUse,
+  { stream, mayRestart }: { readonly stream: boolean; readonly mayRestart?: boolean },
+  reject: (rejection: InputRejection) => void,
+): Promise<BatchReader> {
+  const reader = new BatchReader(
+    await loadRdfReader(format, timePath),
+    { ...options, ...rules, file, blankScope, stream },
+    { pathsOf: pathsIn(rules), keepsOriginals: false, mayRestart, reject },
+  );
+  await reader.write(new TextEncoder().encode(`\n${directives}`));
+  return reader;
 }
 
 export async function loadGraphReader(format: string): Promise<void> {

@@ -1,5 +1,5 @@
 // Adds a block that was read apart to the reader of the whole document.
-import { batchWith } from '../../../events/batch.js';
+import { batchWith, type EventBatch } from '../../../events/batch.js';
 import { Unfinished } from '../../../events/event.js';
 import { shiftLines } from '../../../formats/batch-reader.js';
 import type { BlankNames } from '../../../formats/rdf/events/blanks.js';
@@ -19,10 +19,7 @@ export function mergeBlock(
   finder.graph.absorb(graph, before, (id) =>
     id < anonymous.length && anonymous[id] > 0 ? blanks.numbered(blanks.count + anonymous[id]) : null,
   );
-  for (const batch of rows.batches) shiftLines(batch, before);
-  const batches = rows.batches.map((batch) =>
-    batchWith(batch, { others: batch.others.map((other) => renumbered(other, blanks)) }),
-  );
+  const batches = rows.batches.map((batch) => placed(batch, before, blanks));
   held?.add({ ...rows, batches });
   for (const type of names.types) finder.options.onType?.(type);
   for (const property of names.properties) finder.options.onProperty?.(property);
@@ -31,7 +28,13 @@ export function mergeBlock(
   blanks.count += anonymousCount;
 }
 
-/** An id or a cell, with its anonymous node numbered on from those that `blanks` has counted. */
+/** Rows that were read apart, after so many lines and the anonymous nodes that `blanks` has counted. */
+export function placed(batch: EventBatch, lines: number, blanks: BlankNames): EventBatch {
+  shiftLines(batch, lines);
+  return batchWith(batch, { others: batch.others.map((other) => renumbered(other, blanks)) });
+}
+
+/** An id or a cell. */
 function renumbered(other: unknown, blanks: BlankNames): unknown {
   if (other instanceof Iri) return new Iri(renumbered(other.text, blanks) as string);
   if (other instanceof Unfinished) {

@@ -3,9 +3,10 @@ import type { GraphJob } from './graph-blocks.js';
 import type { MessageJob } from './messages.js';
 import type { PlainRules } from './plain-rules.js';
 import type { RecordJob } from './record-blocks.js';
+import type { StreakJob } from './streak-blocks.js';
 
 /** How to read the blocks of one input. */
-export type Job = RecordJob | GraphJob | MessageJob;
+export type Job = RecordJob | GraphJob | StreakJob | MessageJob;
 
 export interface Request {
   /** The job's. */

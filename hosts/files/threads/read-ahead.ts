@@ -11,7 +11,8 @@ export interface Sharing<Result> {
   canShare(block: Block): boolean;
   /** Null if no thread has room. */
   send(block: Block): Promise<Result> | null;
-  readHere(block: Block): Promise<Result>;
+  /** Without it, a block waits for a thread until its turn. */
+  readHere?(block: Block): Promise<Result>;
 }
 
 export interface ReadBlock<Result> {
@@ -79,12 +80,12 @@ export async function* readAhead<Result>(
       if (failure && (failure.isUrgent || queue.length === 0)) throw failure.error;
       const [first] = queue;
       if (first === undefined && isOver) return;
-      const own = untaken();
+      const own = sharing.readHere && untaken();
       if (first !== undefined && (first.result !== undefined || (!first.isTaken && first !== own))) {
         queue.shift();
         yield first;
         blocks.release(first.block);
-      } else if (own !== undefined) {
+      } else if (own !== undefined && sharing.readHere) {
         own.isTaken = true;
         own.result = await sharing.readHere(own.block);
       } else await new Promise<void>((resolve) => (wake = resolve));

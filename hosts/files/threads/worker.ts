@@ -21,6 +21,8 @@ async function open(job: Job): Promise<Serve> {
       return serveMessages(rules as RulesInUse);
     case 'graph':
       return (await import('./graph-blocks.js')).serveGraph(job, rules as RulesInUse);
+    case 'streaks':
+      return (await import('./streak-blocks.js')).serveStreaks(job, rules as RulesInUse);
   }
 }
 
