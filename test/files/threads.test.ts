@@ -155,7 +155,7 @@ test.each(['turtle', 'trig', 'nquads'] as const)('a stream of %s', { timeout: 30
       const rejections = outcome.rejections.map(({ line, cause, message }) => `${line} ${cause} ${message}`);
       return { ...outcome, rejections: rejections.sort() };
     };
-    const blockBytes = format === 'nquads' ? 40_000 : 9000;
+    const blockBytes = format === 'nquads' ? 10_000 : 2500;
     expect(await read({ pool, blockBytes })).toEqual(await read({ keepsRejections: true }));
   });
   await fc.assert(agrees, {

@@ -16,12 +16,14 @@ import type { Channel, ReaderPool } from './pool.js';
 import { readAhead, type Sharing } from './read-ahead.js';
 import { type FoundStreak, type StreakJob, streakReceiver } from './streak-blocks.js';
 
+/** The last records of each block take the general way, so blocks are this many times as large as for other formats. */
+const BLOCK_FACTOR = 4;
 /** A block with less than this share of the full size comes from a slow source. */
-const LEAST_SHARE = 1 / 8;
+const LEAST_SHARE = 1 / 32;
 /** A thread learns its template from at least so many records. */
 const SAMPLE_RECORDS = 32;
 /** Threads do only a part of the work, and so need this many times the usual input to repay their start. */
-const THREAD_COST = 4;
+const THREAD_COST = 24;
 /** After so many blocks in a row of which threads have read less than half, they rest for so many. */
 const [PATIENCE, REST] = [12, 100];
 
@@ -53,14 +55,15 @@ class StreakReading implements FileReading, Sharing<FoundStreak[]> {
   ) {
     this.rdf = reader.reader as RdfReader;
     this.vocabulary = this.rdf.vocabulary;
-    this.blockBytes = job.blockBytes ?? BLOCK_BYTES;
+    this.blockBytes = BLOCK_FACTOR * (job.blockBytes ?? BLOCK_BYTES);
   }
 
   async *batches(): AsyncGenerator<EventBatch> {
     const { job, pool, reader, rdf } = this;
     const { file, live } = job;
     const source = openSource(file, live?.signal);
-    const blocks = new Blocks(source, CUTS[file.format.name], this.blockBytes);
+    const blocks = new Blocks(source, CUTS[file.format.name], this.blockBytes, this.blockBytes / BLOCK_FACTOR);
+    pool.expect((file.size ?? 0) / THREAD_COST, [file.format.name]);
     const ahead = readAhead(blocks, pool, this);
     const onEvents = (count: number): void => job.onBlock?.(source.bytesRead, count);
     try {
@@ -71,7 +74,7 @@ class StreakReading implements FileReading, Sharing<FoundStreak[]> {
         if (done) break;
         const { block, result } = value;
         if (this.isBulky(block)) this.bytesInBulk += block.bytes.length;
-        if (this.shared) pool.expect(Math.max(this.bytesInBulk, file.size ?? 0) / THREAD_COST, [file.format.name]);
+        if (this.shared) pool.expect(this.bytesInBulk / THREAD_COST, [file.format.name]);
         if (rdf.streamRows) rdf.streamRows.onStreak ??= (streak, bytes) => this.share(streak, bytes);
         yield* this.read(block, this.shared?.blocks.has(block) ? result : undefined, source.bytesRead);
       }
@@ -102,8 +105,7 @@ class StreakReading implements FileReading, Sharing<FoundStreak[]> {
     streaks: FoundStreak[] | undefined,
     bytesRead: number,
   ): AsyncGenerator<EventBatch> {
-    const { job, reader } = this;
-    const { shared } = this;
+    const { job, reader, shared } = this;
     let [at, skipped] = [0, 0];
     for (const streak of streaks ?? []) {
       let rows: EventBatch | undefined;
