@@ -5,7 +5,6 @@ import type { Kind } from '../runtime/dispatch/kinds.js';
 import type { EventId } from '../runtime/state/entry.js';
 import { RejectionError } from '../runtime/state/errors.js';
 import type { SavedClock } from '../stream/saved-clock.js';
-import { Holder } from './holder.js';
 import { LiveClock, UNNAMED } from './live.js';
 import type { SourceName, StartOptions } from './options.js';
 import { faultOf, givenId, shown, untimely, wrongUnit } from './rejections.js';
@@ -14,7 +13,6 @@ import type { Sequencer } from './sequencer.js';
 export class Admission {
   /** Set once the engine is live or has named sources. */
   clock: LiveClock | undefined = undefined;
-  private holder: Holder | undefined = undefined;
 
   constructor(
     private readonly dispatcher: Dispatcher,
@@ -43,7 +41,9 @@ export class Admission {
     else if (clock) this.admitByClock(clock, kind, event, id, time);
     else if (watermark.maxDelay === 0 && sequencer.isIdle) sequencer.pass(kind, event, id, Math.floor(time));
     else {
-      this.readyHolder().holdPlain(kind, event, id, time);
+      const isPlain = (this.options.timeUnit ?? 'ms') === 'ms' && this.dispatcher.knowledge === null;
+      if (isPlain && time === event.time) sequencer.openToHold(time);
+      sequencer.holder.hold(sequencer.holder.copyOf(kind, event, id, time));
       sequencer.arrived(time);
     }
   }
@@ -57,15 +57,10 @@ export class Admission {
       : (sequencer.lateness(time) ?? (isSorted ? null : sequencer.watermark.earliness(time)));
     if (fault) this.reject(untimely(event, fault));
     else {
-      this.readyHolder().holdSource(event);
+      sequencer.holder.holdSource(event, this.dispatcher.kinds);
       sequencer.arrived(time);
       clock?.release();
     }
-  }
-
-  /** The rules have changed, and with them what is copied of an event. */
-  forgetLayout(): void {
-    this.holder = undefined;
   }
 
   refuse(event: unknown): void {
@@ -82,17 +77,10 @@ export class Admission {
     const until = clock.time;
     if (time <= until && sequencer.isIdle) sequencer.pass(kind, event, id, Math.floor(time));
     else {
-      this.readyHolder().holdPlain(kind, event, id, time);
+      sequencer.holder.holdInBatch(sequencer.holder.copyOf(kind, event, id, time));
       sequencer.arrived(time);
     }
     clock.release(until);
-  }
-
-  private readyHolder(): Holder {
-    const { kinds } = this.dispatcher;
-    if (this.holder?.kinds !== kinds) this.holder = new Holder(kinds, this.sequencer.waiting);
-    this.holder.checkMemory();
-    return this.holder;
   }
 }
 

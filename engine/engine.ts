@@ -90,6 +90,7 @@ export class Engine {
     const isOpen = typeof time === 'number' && options === undefined && sequencer.isOpenAt(time);
     const kind = isOpen ? dispatcher.kinds.ofPlain(event) : null;
     if (kind === null || (event.id !== undefined && typeof event.id !== 'string')) this.pushChecked(event, options);
+    else if (sequencer.watermark.maxDelay > 0) sequencer.hold(kind, event, event.id, time as number);
     else sequencer.pass(kind, event, event.id ?? sequencer.arrivals + 1, Math.floor(time as number));
   }
 
@@ -262,7 +263,6 @@ export class Engine {
     const takeTables = dispatcher.host.tables.prepare(program.plan, tables);
     replaceRules(dispatcher, this.sequencer, blueprint, new Set(paused ?? dispatcher.paused));
     takeTables();
-    this.admission.forgetLayout();
     dispatcher.host.throwDeferred();
   }
 

@@ -13,7 +13,7 @@ import { identityOf } from './snapshot.js';
 /** If it throws, nothing has changed. */
 export function replaceRules(
   dispatcher: Dispatcher,
-  { waiting, hasBegun, watermark }: Sequencer,
+  { waiting, holder, hasBegun, watermark }: Sequencer,
   blueprint: Blueprint,
   paused: ReadonlySet<string>,
 ): void {
@@ -39,6 +39,7 @@ export function replaceRules(
       } else if (hasBegun) rule.runner.begin(watermark.stated);
     }
   });
+  holder.forgetRules();
   missing.report(dispatcher.host);
 }
 

@@ -2,15 +2,18 @@
 import type { Slice } from '../events/batch.js';
 import type { Fault } from '../formats/reader.js';
 import type { Dispatcher } from '../runtime/dispatch/dispatcher.js';
+import type { HeldEvent } from '../runtime/dispatch/held-event.js';
 import type { Kind } from '../runtime/dispatch/kinds.js';
 import { NO_ID } from '../runtime/dispatch/route.js';
 import type { EventId } from '../runtime/state/entry.js';
-import { type RankedSlice, ReorderBuffer } from '../stream/reorder-buffer.js';
+import type { RankedSlice, ReorderBuffer } from '../stream/reorder-buffer.js';
 import { Watermark, type WatermarkOptions } from '../stream/watermark.js';
 import { DAY_MS, MAX_MS } from '../values/time.js';
+import { areAllMs } from '../values/time-unit.js';
+import { Holder } from './holder.js';
 
 export class Sequencer {
-  readonly waiting = new ReorderBuffer();
+  readonly holder: Holder;
   /** Its `stated` time is the one up to which all that is due has been handled, or is being. */
   readonly watermark: Watermark;
   /** The number of input events so far. */
@@ -28,6 +31,13 @@ export class Sequencer {
     options: WatermarkOptions,
   ) {
     this.watermark = new Watermark(options);
+    this.holder = new Holder(options.maxDelay);
+  }
+
+  /** All events that wait. */
+  get waiting(): ReorderBuffer {
+    this.holder.spill();
+    return this.holder.batches;
   }
 
   /** Whether no event is in hand or waits. */
@@ -38,12 +48,22 @@ export class Sequencer {
   /** Whether an event of this time is plainly in order and can go to the rules at once, so that it need not be copied. */
   admits(time: number): boolean {
     const { stated, maxDelay } = this.watermark;
-    return time >= stated && time <= stated + DAY_MS && maxDelay === 0 && !this.isBusy && this.waiting.size === 0;
+    return (
+      time >= stated && time <= stated + DAY_MS && maxDelay === 0 && !this.isBusy && this.holder.batches.size === 0
+    );
   }
 
   /** Call when it `admits` this time. Until `shut`, `isOpenAt` then stands in for that, at half the cost. */
   open(time: number): void {
     this.openUntil = Math.min(Math.floor(time) + DAY_MS, MAX_MS);
+  }
+
+  /** As `open`, for events that `maxDelay` holds, after one of this time was found neither late nor early. */
+  openToHold(time: number): void {
+    const { watermark } = this;
+    const until = Math.min(time + watermark.maxLead, time + DAY_MS, MAX_MS);
+    if (this.hasBegun && !this.isBusy && watermark.maxDelay > 0 && areAllMs(watermark.stated, until))
+      this.openUntil = until;
   }
 
   shut(): void {
@@ -82,13 +102,35 @@ export class Sequencer {
     if (dispatcher.host.errors !== null) dispatcher.host.throwDeferred();
   }
 
-  /** Takes note of an event that has been put into `waiting`. */
+  /** Does what `arrived` does, in fewer steps where only the wheel has anything that is due. For when it is open. */
+  hold(kind: Kind, data: object, id: EventId | undefined, time: number): void {
+    const { dispatcher, holder, watermark } = this;
+    const { batches, wheel } = holder;
+    holder.hold(holder.copyOf(kind, data, id ?? this.arrivals + 1, time));
+    this.arrivals++;
+    if (time > watermark.newest) watermark.newest = time;
+    const limit = watermark.time;
+    this.isBusy = true;
+    try {
+      while (this.isAsked === false && batches.size === 0 && limit < dispatcher.alarms.due) {
+        if (wheel.first === null || wheel.first.time > limit) break;
+        this.deliverHeld(wheel.shift());
+      }
+      if (this.isAsked === true || batches.size > 0 || limit >= dispatcher.alarms.due) this.catchUp();
+      else if (limit > watermark.stated) dispatcher.clock.now = watermark.stated = Math.floor(limit);
+    } finally {
+      this.isBusy = false;
+    }
+    if (dispatcher.host.errors !== null) dispatcher.host.throwDeferred();
+  }
+
+  /** Takes note of an event that has been given to `holder`. */
   arrived(time: number): void {
     const { watermark } = this;
     this.arrivals++;
     if (time > watermark.newest) watermark.newest = time;
     // Most events that are out of order neither move the watermark nor have reached it.
-    else if (time > watermark.time && !this.isBusy && !this.isAsked && this.waiting.nextTime > watermark.time) return;
+    else if (!this.isBusy && !this.isAsked && this.holder.nextTime > watermark.time) return;
     this.run();
   }
 
@@ -153,19 +195,31 @@ export class Sequencer {
 
   /** `begins`: the stream starts here unless an event comes first. Merely outwaiting `maxDelay` does not start it. */
   private runUntil(limit: number, begins: boolean): void {
-    const { dispatcher, waiting, watermark } = this;
+    const { dispatcher, holder, watermark } = this;
+    const { batches, wheel } = holder;
     for (;;) {
-      const isReady = waiting.size > 0 && waiting.nextTime <= limit;
-      const until = Math.floor(isReady ? waiting.nextTime : limit);
-      if (!this.hasBegun && (isReady || begins) && Number.isFinite(until)) this.begin(until);
+      const next = holder.nextTime;
+      const isReady = next <= limit && next < Number.POSITIVE_INFINITY;
+      const until = Math.floor(isReady ? next : limit);
+      if (this.hasBegun === false && (isReady || begins) && Number.isFinite(until)) this.begin(until);
       if (dispatcher.alarms.due <= until && Number.isFinite(dispatcher.alarms.due)) this.handleInstant();
-      else if (isReady) this.deliver(waiting.shift(limit) as RankedSlice);
-      else break;
+      else if (!isReady) break;
+      else if (batches.size === 0 || next < batches.nextTime) this.deliverHeld(wheel.shift());
+      else this.deliver(batches.shift(Math.min(limit, wheel.first?.time ?? limit)) as RankedSlice);
     }
     if (this.hasBegun && Number.isFinite(limit) && limit > watermark.stated) {
       watermark.stated = Math.floor(limit);
       dispatcher.clock.now = watermark.stated;
     }
+  }
+
+  private deliverHeld(event: HeldEvent): void {
+    const { dispatcher } = this;
+    const { kind, table } = event.holding;
+    const time = Math.floor(event.time);
+    this.watermark.stated = time;
+    dispatcher.deliver(table === dispatcher.kinds ? kind : dispatcher.kinds.source(event.types), event, event.id, time);
+    this.holder.recycle(event);
   }
 
   /** Puts back what is left once a callback has pushed an event, which may have to come first. */
@@ -176,7 +230,7 @@ export class Sequencer {
       const time = Math.floor(times[index]);
       while (dispatcher.alarms.due <= time && this.arrivals === arrivals) this.handleInstant();
       if (this.arrivals !== arrivals) {
-        this.waiting.add(batch, index, to, rank);
+        this.holder.batches.add(batch, index, to, rank);
         return;
       }
       const { kind, row, sieve } = dispatcher.kinds.ofRow(batch, index);

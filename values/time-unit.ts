@@ -18,6 +18,11 @@ export function likelyUnit(number: number, earlier: number | undefined): TimeUni
   return number >= 1e9 && number < 1e10 && !countsFromZero ? 's' : 'ms';
 }
 
+/** Whether no number between these could look like another unit, in an input whose times so far lie between them. */
+export function areAllMs(least: number, most: number): boolean {
+  return most < 1e10 || (least >= 1e10 && most <= 1e14);
+}
+
 export function inMilliseconds(number: Numeric, unit: TimeUnit): number {
   switch (unit) {
     case 's':

@@ -1,13 +1,13 @@
 import { fieldValue } from '../../compiler/emit/arrival.js';
 import { type Code, type CodeCache, js, Unit } from '../../compiler/emit/code.js';
-import type { BatchBuilder } from '../../events/builder.js';
+import type { Cell } from '../../events/batch.js';
 import type { Path } from '../../values/name.js';
 import type { KnowledgeSource } from '../knowledge/source.js';
 import { readPlainPath, soleFieldOf } from './plain.js';
 
-export type PlainCopier = (event: object, builder: BatchBuilder, row: number) => void;
+export type PlainCopier = (event: object, cells: Cell[]) => void;
 
-/** Writes what a plain event has for each path into that column of a row. */
+/** Writes what a plain event has for each path into that place of `cells`. */
 export function plainCopier(paths: readonly Path[], knowledge: KnowledgeSource | null, cache: CodeCache): PlainCopier {
   const unit = new Unit(cache);
   const read = (path: Path): Code => {
@@ -15,6 +15,5 @@ export function plainCopier(paths: readonly Path[], knowledge: KnowledgeSource |
     if (field !== null) return fieldValue(unit, field, path);
     return js`${unit.constant((event: object) => readPlainPath(event, path, knowledge))}(data)`;
   };
-  const copies = paths.map((path, column) => js`builder.setAsIs(columns[${column}], row, ${read(path)});`);
-  return unit.build(js`data, builder, row`, js`const { columns } = builder.batch; ${copies}`);
+  return unit.build(js`data, cells`, js`${paths.map((path, column) => js`cells[${column}] = ${read(path)};`)}`);
 }

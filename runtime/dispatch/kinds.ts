@@ -5,15 +5,14 @@ import type { Action } from '../../compiler/plan.js';
 import type { EventBatch, Schema } from '../../events/batch.js';
 import type { EventTypes, PlainEvent } from '../../events/event.js';
 import { type Row, Rows } from '../../events/row.js';
-import type { SchemaTable, Shape } from '../../events/schemas.js';
 import { type Path, termOf } from '../../values/name.js';
 import { Access, type Origin } from '../access/access.js';
 import type { Ends } from '../access/cells.js';
-import { type PlainCopier, plainCopier } from '../access/copier.js';
 import { typesOf } from '../access/plain.js';
 import type { SeenTypes } from '../access/seen-types.js';
 import type { KeyTyping } from '../knowledge/key-typing.js';
 import type { KnowledgeSource } from '../knowledge/source.js';
+import { Holding } from './held-event.js';
 import { MadeType } from './made.js';
 import type { Route } from './route.js';
 import type { Sieve } from './sieve.js';
@@ -24,19 +23,13 @@ const MAX_KINDS = 100_000;
 export class Kind {
   readonly route: Route;
   readonly typing: KeyTyping | null;
-  /** For the batches in which plain events wait. */
-  readonly shape: Shape;
-  /** The table that last numbered `shape`, and its number there. */
-  schemas: SchemaTable | null = null;
-  schema = 0;
-  private ownCopier: PlainCopier | null = null;
+  private ownHolding: Holding | null = null;
 
   constructor(
     readonly types: readonly string[],
     readonly access: Access,
     private readonly table: KindTable,
   ) {
-    this.shape = { file: '', types, isNode: false, isGraph: false };
     this.route = table.routeFor(access);
     this.typing = table.knowledge?.schema.typingOf(types) ?? null;
   }
@@ -45,9 +38,9 @@ export class Kind {
     return this.table.needs.pathsFor(this.access.classes);
   }
 
-  get copier(): PlainCopier {
-    this.ownCopier ??= plainCopier(this.paths, this.table.knowledge, this.table.cache);
-    return this.ownCopier;
+  get holding(): Holding {
+    this.ownHolding ??= new Holding(this.types, this.table);
+    return this.ownHolding;
   }
 }
 
