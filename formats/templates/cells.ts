@@ -4,7 +4,7 @@ import type { BatchBuilder } from '../../events/builder.js';
 import type { Dictionary } from '../../events/dictionary.js';
 import { Fault } from '../reader.js';
 import { ByteTable } from './byte-table.js';
-import { decimalAt, NO_NUMBERS } from './literals.js';
+import { decimalAt, NO_NUMBERS, ONLY_INTEGERS, POINT } from './literals.js';
 import { QUOTE, type Scanner, SPACE } from './scanner.js';
 
 const BACKSLASH = 0x5c;
@@ -51,8 +51,13 @@ function memoryFor(dictionary: Dictionary, { slot, meaning }: CellSource): Memor
 export class CellWriter {
   readonly slot: number;
   mark = NO_NUMBERS;
-  /** Whether it has had a short decimal. Until then, no time is spent on looking for one. */
-  hasNumbers = false;
+  /**
+   * How its last short decimal stood: the byte after it, or -1 before the first; 1 if that was in quotes; and a mark that
+   * is safe there. The hole that took it would take any other that stands alike.
+   */
+  follower = -1;
+  inset = 0;
+  likelyMark = ONLY_INTEGERS;
   known: ByteTable;
   private others: Cell[];
   private dictionary: Dictionary;
@@ -67,7 +72,7 @@ export class CellWriter {
   }
 
   begin(): void {
-    this.mark = this.source.decimalMark();
+    this.followMark();
     if (this.dictionary === this.builder.dictionary) return;
     this.dictionary = this.builder.dictionary;
     ({ known: this.known, others: this.others } = memoryFor(this.dictionary, this.source));
@@ -82,7 +87,10 @@ export class CellWriter {
     if (first <= 0x39 && first >= 0x2d && this.mark !== NO_NUMBERS) {
       const number = decimalAt(bytes, from + inset, to - inset, this.mark);
       if (!Number.isNaN(number)) {
-        this.hasNumbers = true;
+        this.follower = bytes[to - inset];
+        this.inset = inset;
+        // A comma may also be what parts the cells.
+        this.likelyMark = this.mark === POINT || !Number.isInteger(number) ? this.mark : ONLY_INTEGERS;
         if (column >= 0) builder.setAsIs(builder.batch.columns[column], row, number);
         return true;
       }
@@ -96,6 +104,12 @@ export class CellWriter {
       target.cells[row] = known >> 1;
     } else builder.setAsIs(target, row, this.others[known >> 1]);
     return true;
+  }
+
+  private followMark(): void {
+    const mark = this.source.decimalMark();
+    if (mark !== this.mark) this.follower = -1;
+    this.mark = mark;
   }
 
   private writeNew(scanner: Scanner, from: number, to: number, column: number, row: number): boolean {
@@ -112,7 +126,7 @@ export class CellWriter {
     }
     const token = scanner.text(from + (isText ? inset : 0), to - (isText ? inset : 0));
     const cell = isText ? token : source.read(token, scanner.line);
-    this.mark = source.decimalMark();
+    this.followMark();
     if (cell instanceof Fault) return false;
     if (column < 0) return true;
     builder.setCell(column, row, cell);

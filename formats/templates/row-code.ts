@@ -3,7 +3,7 @@
 import { type Code, js, NOTHING, type Unit } from '../../compiler/emit/code.js';
 import { Tag } from '../../events/batch.js';
 import type { CellWriter } from './cells.js';
-import { writeDecimal } from './literals.js';
+import { readDecimal } from './literals.js';
 import type { RowWriter } from './rows.js';
 import { QUOTE } from './scanner.js';
 import type { SinkCode } from './template.js';
@@ -15,14 +15,25 @@ function isoSlotOf({ plan, isoTimes }: RowWriter): number | undefined {
   return plan.timeSlots.length === 1 && isoTimes ? plan.timeSlots[0] : undefined;
 }
 
-/** A time like the last is read as it is matched. */
+/** The one of a slot's writers whose numbers are read as they are matched. */
+function readerOf(rows: RowWriter, slot: number): CellWriter | undefined {
+  return slot === isoSlotOf(rows) ? undefined : rows.writers.find(([first]) => first.slot === slot)?.[0];
+}
+
+/** A time or number that stands like the last is read as it is matched. */
 export function shortCut(rows: RowWriter, slot: number, unit: Unit, succeed: Code): Code | undefined {
-  if (slot !== isoSlotOf(rows)) return undefined;
-  const [self, times] = [unit.constant(rows), unit.constant(rows.isoTimes)];
-  return js`const { inset } = ${times};
-    const end = inset === 0 || bytes[at] === ${QUOTE} ? ${times}.endOf(view, (at + inset) | 0) : -1;
-    ${self}.timeFrom = end < 0 ? -1 : at;
-    if (end >= 0) { at = (end + inset) | 0; ${succeed} }`;
+  const writer = readerOf(rows, slot);
+  if (writer === undefined && slot !== isoSlotOf(rows)) return undefined;
+  const [reader, numbers] = [unit.constant(writer ?? rows.isoTimes), unit.constant(rows.numbers)];
+  const taken = js`at = (end + inset) | 0; ${succeed}`;
+  const read = writer
+    ? js`const end = ${unit.constant(readDecimal)}(bytes, (at + inset) | 0, ${reader}.likelyMark, ${numbers}, ${slot});
+      if (end >= 0 && bytes[end] === ${reader}.follower) { ${taken} }`
+    : js`const end = ${reader}.endOf(view, (at + inset) | 0);
+      if (end >= 0) { ${numbers}[${slot}] = ${reader}.time; ${taken} }`;
+  return js`const { inset } = ${reader};
+    if (${writer ? js`${reader}.follower >= 0 &&` : NOTHING} (inset === 0 || bytes[at] === ${QUOTE})) { ${read} }
+    ${numbers}[${slot}] = NaN;`;
 }
 
 export function rowCode(rows: RowWriter, unit: Unit, fail: Code): SinkCode {
@@ -31,14 +42,15 @@ export function rowCode(rows: RowWriter, unit: Unit, fail: Code): SinkCode {
   const drop = js`{ ${self}.builder.dropRow(); ${fail} }`;
   const timeSlot = isoSlotOf(rows);
   const time = js`if (!${self}.writeTime(scanner, row)) ${fail}`;
-  const isoTime = js`if (${self}.timeFrom === ${startOf(timeSlot ?? 0)} && ${self}.timeFrom >= 0) times[row] = ${unit.constant(rows.isoTimes)}.time;`;
+  const numbers = unit.constant(rows.numbers);
+  const isoTime = js`if (${startOf(timeSlot ?? 0)} < 0 || Number.isNaN(times[row] = ${numbers}[${timeSlot ?? 0}]))`;
   const hasOneKind = plan.typeSlots.length + plan.typingKeys.length === 0;
   return {
     before: js`const { batch } = ${self}.builder;
       const { times, lines, schemaOf } = batch;
       let row = batch.length, kind, schema = 0;
       ${writers.map((_, path) => js`let column${path} = -1, tags${path} = null, cells${path} = null;`)}`,
-    take: js`${timeSlot === undefined ? time : js`${isoTime} else ${time}`}
+    take: js`${timeSlot === undefined ? time : js`${isoTime} ${time}`}
       const found = ${hasOneKind ? js`kind ??` : NOTHING} ${unit.constant(rows.kinds)}.of(scanner);
       if (found === undefined) ${fail}
       if (found !== kind) {
@@ -52,7 +64,7 @@ export function rowCode(rows: RowWriter, unit: Unit, fail: Code): SinkCode {
       }
       ${writers.map((sources, path) => {
         const slow = js`if (!${self}.writeCell(scanner, ${path}, column${path}, row)) ${drop}`;
-        return js`cell${path}: if (column${path} >= 0) { ${quickCell(sources, path, unit)} ${slow} }
+        return js`cell${path}: if (column${path} >= 0) { ${quickCell(rows, sources, path, unit)} ${slow} }
           ${plan.checksAll ? js`else ${slow}` : NOTHING}`;
       })}
       ${plan.idSlots.length > 0 || plan.placeInLine ? js`if (!${self}.writeId(scanner, row)) ${drop}` : NOTHING}
@@ -64,20 +76,15 @@ export function rowCode(rows: RowWriter, unit: Unit, fail: Code): SinkCode {
 }
 
 /** Leaves the cell's block if the record has only the first source, and that has a number or a known value. */
-function quickCell([first, ...others]: readonly CellWriter[], path: number, unit: Unit): Code {
-  const writer = unit.constant(first);
+function quickCell(rows: RowWriter, [first, ...others]: readonly CellWriter[], path: number, unit: Unit): Code {
   const done = (tag: number): Code => js`tags${path}[row] = ${tag}; break cell${path};`;
-  const inset = first.source.hasQuotedNumbers ? js`bytes[from] === ${QUOTE} ? 1 : 0` : js`0`;
+  const number = js`const number = ${unit.constant(rows.numbers)}[${first.slot}];
+    if (!Number.isNaN(number)) { cells${path}[row] = number; ${done(Tag.number)} }`;
   return js`if (${others.map(({ slot }) => js`${startOf(slot)} < 0 &&`)} true) {
-      const from = ${startOf(first.slot)}, to = ${endOf(first.slot)};
+      const from = ${startOf(first.slot)};
       if (from < 0) break cell${path};
-      const inset = ${inset};
-      if (${writer}.hasNumbers) {
-        if (${unit.constant(writeDecimal)}(bytes, from + inset, to - inset, ${writer}.mark, cells${path}, row)) {
-          ${done(Tag.number)}
-        }
-      }
-      const known = ${writer}.known.get(view, from, to);
+      ${readerOf(rows, first.slot) === first ? number : NOTHING}
+      const known = ${unit.constant(first)}.known.get(view, from, ${endOf(first.slot)});
       if ((known & 1) === 0) { cells${path}[row] = known >> 1; ${done(Tag.dictionary)} }
     }`;
 }

@@ -44,8 +44,8 @@ export class RowWriter implements InlineSink {
   readonly kinds: Kinds;
   /** Undefined where options change what such a time means. */
   readonly isoTimes: IsoTimes | undefined;
-  /** Where the time starts that `isoTimes` has read for this record, or -1. */
-  timeFrom = -1;
+  /** By slot: the time or number that was read as it was matched, or NaN. */
+  readonly numbers: Float64Array;
   /** The last time in this run that was no ISO text. Those that count whole seconds often come many times. */
   private readonly last = { from: 0, to: -1, time: Number.NaN };
   /** By path. */
@@ -58,6 +58,7 @@ export class RowWriter implements InlineSink {
     this.builder = builder;
     this.originals = originals;
     this.fields = plan.fields;
+    this.numbers = new Float64Array(plan.slots);
     this.isoTimes = plan.fields.times.isPlain ? new IsoTimes() : undefined;
     this.kinds = new Kinds(
       plan,
@@ -72,7 +73,6 @@ export class RowWriter implements InlineSink {
   }
 
   begin(): void {
-    this.timeFrom = -1;
     this.last.to = -1;
     this.kinds.begin();
     for (const writers of this.writers) for (const writer of writers) writer.begin();

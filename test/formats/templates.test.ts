@@ -104,6 +104,39 @@ describe.each(FILES)('%s', (_, format, file) => {
   }, 600_000);
 });
 
+describe.each([
+  ['csv', 'time,v,type\n', (time, v) => `${time},${v},A\n`, '.'],
+  ['csv', 'type,time,v\r\n', (time, v) => `A,"${time}",${v.includes(',') ? `"${v}"` : v}\r\n`, ','],
+  ['csv', 'type;v;time\n', (time, v) => `A;${v};${time}\n`, ','],
+  ['jsonl', '', (time, v) => `{"type":"A","time":"${time}","v":${v}}\n`, '.'],
+])('%s %j', (format, header, line, mark) => {
+  test('times and numbers that differ from the last by a byte are read as the library reads them', async () => {
+    const edit = fc.tuple(fc.nat(70), fc.constantFrom(...'0123456789:.,-+ TZe"/\0\n', ''));
+    const style = fc.tuple(
+      fc.constantFrom('T', ' '),
+      fc.constantFrom(19, 23),
+      fc.constantFrom('Z', '', '+05:30', '-0800'),
+    );
+    const edits = fc.array(edit, { minLength: 200, maxLength: 200 });
+    await fc.assert(
+      fc.asyncProperty(style, edits, async ([between, length, zone], changes) => {
+        const lines = Array.from({ length: 1400 }, (_, index) => {
+          const time = new Date(Date.UTC(2027, 1, 28) + index * 97_531).toISOString();
+          const v = String(((index * 37) % 1001) / 4 - 20).replace('.', mark);
+          const text = line(time.slice(0, length).replace('T', between) + zone, v);
+          const [at, byte] = (index % 4 === 0 && changes[index / 4 - 150]) || [text.length, ''];
+          return at < text.length - 2 ? text.slice(0, at) + byte + text.slice(at + 1) : text;
+        });
+        const bytes = encoder.encode(header + lines.join(''));
+        const actual = await read(format, bytes, plainRules());
+        expect(actual.result).toEqual((await read(format, bytes, plainRules(), { templates: false })).result);
+        expect(actual.byTemplates).toBeGreaterThan(100);
+      }),
+      { seed: SEED, numRuns: Math.ceil(RUNS / 2), endOnFailure: true },
+    );
+  }, 600_000);
+});
+
 describe('templates', () => {
   const lines = (length, members) =>
     encoder.encode(
