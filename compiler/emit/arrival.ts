@@ -32,8 +32,10 @@ export interface EventAccess {
 /** The value of a field of the plain object `data`, which is all there is to the path. */
 export function fieldValue(unit: Unit, field: string, path: Path): Code {
   const raw = unit.variable();
+  // An object's key is the one interned string, where each rule's own copy would be a cache miss.
+  const [name] = Object.keys({ [field]: 0 });
   // The path's number keeps rules that read other fields from sharing this code, which would slow the read.
-  return js`(${raw} = data[${unit.constant(field)}] /* ${path.id} */,
+  return js`(${raw} = data[${unit.constant(name)}] /* ${path.id} */,
     Number.isFinite(${raw}) || typeof ${raw} === 'string' ? ${raw} : ${unit.constant(valueOfJson)}(${raw}))`;
 }
 

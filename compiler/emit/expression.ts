@@ -13,6 +13,7 @@ import { isTableColumn } from '../analysis/variables.js';
 import { constantOf, isTimeCall, isTyped } from '../analysis/walk.js';
 import type { Check, Expr, TableColumn } from '../plan.js';
 import { allOf, type Code, joined, js, listed, type Unit } from './code.js';
+import type { Counters } from './counters.js';
 
 /** What a rule's expressions need of the engine that runs them. */
 export interface Environment {
@@ -23,7 +24,7 @@ export interface Environment {
   /** `() => List` for a whole column, and `(key) => Value` for one row's. */
   table(column: TableColumn, span: Span): (...args: Value[]) => Value;
   /** Two flags for each part of the condition: it was tried, and it was true. Then one for each leaf: an event met its definition. */
-  readonly outcomes: Uint8Array;
+  readonly outcomes: Counters;
 }
 
 /** Code for the expressions that read events, or null for one that is to be computed from its operands. */
@@ -66,6 +67,7 @@ function isAlwaysSingle(expr: Expr): boolean {
 
 export class ExpressionEmitter {
   private variables = new Map<string, Code>();
+  private outcomes: Code | null = null;
 
   constructor(
     private readonly unit: Unit,
@@ -76,15 +78,17 @@ export class ExpressionEmitter {
   /** True if all hold. It notes each part's outcome, from which a summary tells where a rule stopped. */
   passes(checks: readonly Check[]): Code {
     return allOf(
-      checks.map(({ part, expr }) => {
-        const outcomes = this.unit.constant(this.environment.outcomes);
-        return js`(${this.noteTried(part)}, ${this.truth(expr)} === true && (${outcomes}[${2 * part + 1}] = 1, true))`;
-      }),
+      checks.map(
+        ({ part, expr }) =>
+          js`(${this.note(2 * part)}, ${this.truth(expr)} === true && (${this.note(2 * part + 1)}, true))`,
+      ),
     );
   }
 
-  noteTried(part: number): Code {
-    return js`${this.unit.constant(this.environment.outcomes)}[${2 * part}] = 1`;
+  note(outcome: number): Code {
+    const { array, start } = this.environment.outcomes;
+    this.outcomes ??= js`${this.unit.constant(array)}[${this.unit.constant(start)}`;
+    return js`${this.outcomes} + ${outcome}] = 1`;
   }
 
   /** The values as one key, or null. With none it is 0. */

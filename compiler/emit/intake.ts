@@ -2,23 +2,35 @@
 import { orderedFilter } from '../analysis/guards.js';
 import type { Expr } from '../plan.js';
 import { Arrival, type EventAccess } from './arrival.js';
-import { type Code, joined, js, listed, NOTHING } from './code.js';
+import { type Code, joined, js, listed, NOTHING, type Unit } from './code.js';
+import type { Counters } from './counters.js';
 import type { RuleEmitter } from './rule-emitter.js';
 
 interface LeafSet {
   with(leaf: number): LeafSet;
 }
 
+/** What little an event of one leaf does once all in a store has expired. With many rules, that is the usual case. */
+export interface Lull {
+  /** An `EventBuffer`. */
+  readonly store: { readonly newestIn: Float64Array; readonly newestAt: number };
+  /** How long after its newest event that is. */
+  readonly after: number;
+  /** Whether the event then becomes the store's only one. If not, it does nothing. */
+  readonly restarts: boolean;
+}
+
 /** The running rule, as its intake calls it. */
 export interface IntakeTarget {
   /** Has the `time` of the event in hand. */
   readonly inHand: object;
-  /** Has `events` and `resetBudget()`. */
+  /** Has `resetBudget()`. */
   readonly rule: object;
+  readonly events: Counters;
   /** `(rule, error) => void` */
   readonly onFailure: unknown;
   /** Has `accept(entry)`. */
-  readonly runner: { stepsFor?(roles: object): readonly unknown[] };
+  readonly runner: { stepsFor?(roles: object): readonly unknown[]; lullFor?(leaf: number): Lull | null };
   /** Has `withoutPartition`. */
   readonly counts: object;
   /** The empty set of leaves. */
@@ -53,6 +65,12 @@ function rearming(rule: RuleEmitter, access: EventAccess, arrival: Arrival, targ
 }
 
 /** `hasAll`: the entry has the roles of all these leaves. */
+function duringLull(unit: Unit, { store, after, restarts }: Lull): Code {
+  const newest = js`${unit.constant(store.newestIn)}[${unit.constant(store.newestAt)}]`;
+  const restart = restarts ? js`${unit.constant(store)}.restart(entry);` : NOTHING;
+  return js`if (time - ${newest} >= ${unit.constant(after)}) { ${restart} } else`;
+}
+
 function handing(
   rule: RuleEmitter,
   leaves: readonly number[],
@@ -63,8 +81,12 @@ function handing(
   const { unit } = arrival;
   const columns = new Set(leaves.flatMap((leaf) => [...rule.layout.byLeaf[leaf]]));
   const steps = hasAll && target.runner.stepsFor?.(leaves.reduce((roles, leaf) => roles.with(leaf), target.roles));
+  const lull = leaves.length === 1 && target.runner.lullFor?.(leaves[0]);
   return js`const entry = ${arrival.entry(columns, js`roles`, js`partition`, js`ordinal`)};
-    ${steps ? steps.map((step) => js`${unit.constant(step)}(entry);`) : js`${unit.constant(target.runner)}.accept(entry);`}`;
+    ${lull ? duringLull(unit, lull) : NOTHING} {
+      ${unit.constant(target.rule)}.resetBudget();
+      ${steps ? steps.map((step) => js`${unit.constant(step)}(entry);`) : js`${unit.constant(target.runner)}.accept(entry);`}
+    }`;
 }
 
 function matching(rule: RuleEmitter, leaves: readonly number[], arrival: Arrival, target: IntakeTarget): Code {
@@ -79,7 +101,7 @@ function matching(rule: RuleEmitter, leaves: readonly number[], arrival: Arrival
     const extended = at === 0 ? unit.constant(start.with(leaf)) : js`roles.with(${leaf})`;
     const filter = js`if (${emitter.passes(orderedFilter(plan.leaves[leaf]))}) roles = ${extended};`;
     if (!plan.leaves[leaf].types.defined) return filter;
-    const noted = js`${unit.constant(rule.environment.outcomes)}[${2 * plan.parts.length + leaf}] = 1;`;
+    const noted = js`${emitter.note(2 * plan.parts.length + leaf)};`;
     return provided(arrival.typeTest(plan.leaves[leaf].types), js`${noted} ${filter}`);
   });
   // A refused event still takes its place in a counted window, and may close it.
@@ -116,17 +138,15 @@ export function emitIntake<Fn>(
 ): Fn {
   const arrival = new Arrival(rule, access, target.latest);
   const { unit } = arrival;
-  const running = unit.constant(target.rule);
   const body = js`
     const time = ${unit.constant(target.inHand)}.time;
+    ${unit.constant(target.events.array)}[${unit.constant(target.events.start)}]++;
     try {
-      ${running}.events++;
-      ${running}.resetBudget();
       ${rearming(rule, access, arrival, target)}
       ${leaves.length > 0 ? provided(ofAnyType(rule, leaves, arrival), matching(rule, leaves, arrival, target)) : NOTHING}
       ${noting(rule, access, arrival, target)}
     } catch (error) {
-      ${unit.constant(target.onFailure)}(${running}, error);
+      ${unit.constant(target.onFailure)}(${unit.constant(target.rule)}, error);
     }`;
   return unit.build(js`data, id, seq`, body);
 }

@@ -1,6 +1,7 @@
 // What a detection strategy implements. Deadlines, gaps, selection and consumption are done for it.
 import type { CommonKey } from '../../compiler/analysis/keys.js';
 import type { Edge } from '../../compiler/analysis/triggers.js';
+import type { Lull } from '../../compiler/emit/intake.js';
 import type { Gap, PatternPlan } from '../../compiler/plan.js';
 import type { Entry, Roles } from '../state/entry.js';
 import type { Held, PartialMatch, RuleContext, Step } from '../state/runner.js';
@@ -49,6 +50,8 @@ export interface Detector {
   search(anchor: Entry, edge: Edge): void;
   /** What `add`, and `search` from the last event, do for these roles. A detector may offer it to be called faster. */
   stepsFor?(roles: Roles): DetectorSteps;
+  /** A store that is all there is to an event of this leaf while none of its events is in the window. */
+  lullFor?(leaf: number): Omit<Lull, 'after'> | null;
   /** Drops what has expired, been consumed or otherwise cannot matter. Called each time the state has doubled. */
   sweep(expiry: Expiry): void;
   held(): Held;

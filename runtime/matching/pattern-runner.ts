@@ -1,6 +1,7 @@
 // Runs a pattern rule on any detector: triggers, deadlines, expiry and saved state.
 import { type CommonKey, commonKey } from '../../compiler/analysis/keys.js';
 import { consumes, type Triggers, triggersOf } from '../../compiler/analysis/triggers.js';
+import type { Lull } from '../../compiler/emit/intake.js';
 import type { Gap, PatternPlan } from '../../compiler/plan.js';
 import type { Key } from '../../values/key.js';
 import type { Entry, Roles } from '../state/entry.js';
@@ -85,6 +86,13 @@ export class PatternRunner implements Runner {
     const isKept = adding.length + waiting.length + watching.length > 0;
     const detecting = addsLast ? [...firing, ...adding] : [...adding, ...firing];
     return [...detecting, ...waiting, ...watching, ...(isKept ? [() => this.sweepIfDue()] : [])];
+  }
+
+  lullFor(leaf: number): Lull | null {
+    const { window, leaves } = this.rule.plan;
+    const isPlain = window?.unit === 'time' && this.triggers.onDeadline.length === 0 && leaves[leaf].gap === null;
+    const lull = isPlain && this.detector.lullFor?.(leaf);
+    return lull ? { ...lull, after: window.size } : null;
   }
 
   wake(instant: number): void {

@@ -69,11 +69,11 @@ export function reportOn(rule: RunningRule): RuleReport {
 }
 
 function wasTried(rule: RunningRule, { part }: Check): boolean {
-  return rule.code.emitter.environment.outcomes[2 * part] === 1;
+  return rule.code.emitter.environment.outcomes.get(2 * part) === 1;
 }
 
 function wasTrue(rule: RunningRule, { part }: Check): boolean {
-  return rule.code.emitter.environment.outcomes[2 * part + 1] === 1;
+  return rule.code.emitter.environment.outcomes.get(2 * part + 1) === 1;
 }
 
 function falsePart(plan: RulePlan, { part }: Check, forWhat: string): Obstacle {
@@ -88,7 +88,7 @@ function leafObstacle(rule: RunningRule, index: number, withoutPartition: number
     return { cause: 'type', message: `no event had the type ${typesText(leaf.types)}`, span: leaf.span };
   const feeder = rule.feederOf(index);
   const { outcomes } = feeder.owner.code.emitter.environment;
-  const isUndefined = leaf.types.defined && outcomes[2 * feeder.owner.plan.parts.length + feeder.leaf] === 0;
+  const isUndefined = leaf.types.defined && outcomes.get(2 * feeder.owner.plan.parts.length + feeder.leaf) === 0;
   const ran = orderedFilter(feeder.owner.plan.leaves[feeder.leaf]);
   const failed = ran.findIndex((check) => !wasTrue(feeder.owner, check));
   if (withoutPartition > 0 && withoutPartition >= rule.events) {

@@ -1,4 +1,5 @@
 import type { CodeCache } from '../../compiler/emit/code.js';
+import { Counters } from '../../compiler/emit/counters.js';
 import { Layout } from '../../compiler/emit/layout.js';
 import { RuleEmitter } from '../../compiler/emit/rule-emitter.js';
 import type { RulePlan } from '../../compiler/plan.js';
@@ -21,7 +22,7 @@ function partitionOf(entry: Entry): Key {
 export function ruleCodeFor(plan: RulePlan, host: Host, knowledge: KnowledgeSource | null, cache: CodeCache): RuleCode {
   const emitter = new RuleEmitter(plan, new Layout(plan, knowledge !== null), {
     cache,
-    outcomes: new Uint8Array(2 * plan.parts.length + plan.leaves.length),
+    outcomes: new Counters(2 * plan.parts.length + plan.leaves.length),
     report: (span) => host.reportFor(plan.name, span),
     lookup: (key, span) => host.lookupFor(plan.name, key, span),
     table: (column, span) => host.tableFor(plan.name, column, span),

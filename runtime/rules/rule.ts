@@ -2,6 +2,7 @@
 
 import type { EventAccess } from '../../compiler/emit/arrival.js';
 import type { CodeCache } from '../../compiler/emit/code.js';
+import { Counters } from '../../compiler/emit/counters.js';
 import { emitIntake } from '../../compiler/emit/intake.js';
 import { emitRowReaders } from '../../compiler/emit/rows.js';
 import { countsEvents, type RulePlan } from '../../compiler/plan.js';
@@ -82,11 +83,10 @@ export class RunningRule implements RuleContext {
   readonly tallies: { withoutPartition: number }[] = [];
   /** Its place in rule order. */
   order = 0;
-  /** The events that have reached it. */
-  events = 0;
   failure: LimitError | null = null;
   /** Its stores and pane streams, shared or not. */
   readonly uses: Use<RunningRule>[] = [];
+  private readonly eventCount = new Counters(1);
   private readonly nextSweepBudget: () => number;
   private readonly fullBudget: number;
   private budget = 0;
@@ -114,6 +114,15 @@ export class RunningRule implements RuleContext {
     this.strategy = engine.strategyOf(plan);
     this.runner = engine.runnerFor(this);
     this.phase = this.runner.phase;
+  }
+
+  /** The events that have reached it. */
+  get events(): number {
+    return this.eventCount.get(0);
+  }
+
+  set events(count: number) {
+    this.eventCount.set(0, count);
   }
 
   setAlarm(instant: number): void {
@@ -210,6 +219,7 @@ export class RunningRule implements RuleContext {
     return emitIntake(this.code.emitter, access, leaves, {
       inHand: this.engine.inHand,
       rule: this,
+      events: this.eventCount,
       onFailure,
       runner,
       counts,

@@ -1,4 +1,5 @@
 // What the engine and a running rule ask of each other.
+import type { Lull } from '../../compiler/emit/intake.js';
 import type { RuleEmitter } from '../../compiler/emit/rule-emitter.js';
 import type { Check, Expr, RulePlan } from '../../compiler/plan.js';
 import type { Key } from '../../values/key.js';
@@ -147,6 +148,7 @@ export interface Runner {
   accept(entry: Entry): void;
   /** What `accept` does for an entry with these roles, for generated code to call without asking each time. */
   stepsFor?(roles: Roles): readonly Step[];
+  lullFor?(leaf: number): Lull | null;
   wake(instant: number): void;
   /** The stream starts, as far as this rule is concerned. */
   begin(time: number): void;

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compile } from '../../index.js';
 import { check } from '../properties/support.js';
-import { randomEvents, started } from './support.js';
+import { ran, randomEvents, started } from './support.js';
 
 const DAY = 86_400_000;
 const usually = (usual, ...others) => fc.oneof({ weight: 12, arbitrary: usual }, fc.constantFrom(...others));
@@ -93,4 +93,32 @@ test('an absence that is ruled out before its deadline counts as a veto, and the
   });
   expect(early).toEqual(plain);
   expect(early.now).toBe(3030);
+});
+
+test.each(['unrestricted', 'recent', 'chronicle', 'continuous', 'cumulative'])(
+  'rules whose stores often expire whole find what the reference finds, in mode %s',
+  (mode) => {
+    const conditions = [
+      '(A AS a -> B AS b)[WindowSize:4ms]',
+      '(A AS a -> C AS b)[WindowSize:4ms] AND b.v > a.v',
+      '(A AS a -> B -> C AS b)[WindowSize:9ms] AND a.k = b.k',
+      '(A -> B -> C)[WindowSize:12ms, StepSize:4ms] PARTITION BY k',
+      '(A -> NOT C -> B)[WindowSize:5ms] PARTITION BY k',
+      '(B -> A -> NOT C)[WindowSize:5ms]',
+    ];
+    const rules = conditions.map((condition, i) => `RULE r${i} CONDITION ${condition} MODE ${mode} ACTION`).join('\n');
+    const [found, expected] = ['tree', 'reference'].map((strategy) =>
+      ran(rules, randomEvents('ABCD', 1500, 2), { strategy }).found.map((detection) => detection.toJSON()),
+    );
+    expect(found).toEqual(expected);
+    expect(new Set(found.map(({ rule }) => rule)).size).toBe(conditions.length);
+  },
+);
+
+test('a store that has expired whole is let go at its next event, without a sweep', () => {
+  const { engine } = ran('RULE r CONDITION (A -> B)[WindowSize:1s] PARTITION BY k ACTION', randomEvents('A', 500));
+  engine.push({ type: 'A', time: 1498, k: 0 });
+  expect(engine.sizes().get('r')).toBe(501);
+  engine.push({ type: 'A', time: 2498, k: 0 });
+  expect(engine.sizes().get('r')).toBe(1);
 });

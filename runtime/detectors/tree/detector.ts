@@ -13,7 +13,8 @@ import { readsRuleState } from '../../../compiler/analysis/guards.js';
 import { isPausedByTrigger } from '../../../compiler/analysis/pauses.js';
 import { consumes, type Edge, policyOf, triggersOf } from '../../../compiler/analysis/triggers.js';
 import { eventRefsOf, signatureOf } from '../../../compiler/analysis/walk.js';
-import type { Chain, Store, Tree } from '../../../compiler/strategies/tree/model.js';
+import type { Lull } from '../../../compiler/emit/intake.js';
+import type { AnchorPlan, Chain, SemiJoin, Store, Tree } from '../../../compiler/strategies/tree/model.js';
 import { treeOf } from '../../../compiler/strategies/tree.js';
 import { EventBuffer, isUnconsumed } from '../../matching/buffer.js';
 import type { Detector, DetectorContext, DetectorKind, DetectorSteps, Expiry } from '../../matching/detector.js';
@@ -42,6 +43,13 @@ function sweepingWhenSlow({ rule, grow }: DetectorContext, enumerator: JoinEnume
     if (rule.spent() > SHORT_SEARCH) grow(rule.spent() - SHORT_SEARCH);
     return found;
   };
+}
+
+/** The store with which all of an anchor's searching begins, if there is one. */
+function firstStoreOf({ edge, inTime, alongJoins }: AnchorPlan): number | undefined {
+  const [search] = inTime;
+  const isSole = edge === 'last' && inTime.length + alongJoins.length === 1;
+  return isSole && search.kind === 'chain' ? search.steps[0]?.store : undefined;
 }
 
 class TreeDetector implements Detector {
@@ -95,6 +103,20 @@ class TreeDetector implements Detector {
     };
   }
 
+  lullFor(leaf: number): Omit<Lull, 'after'> | null {
+    const { rule, key } = this.context;
+    const anchors = this.tree.anchors.filter(({ anchor }) => rule.plan.slots[anchor].leaf === leaf);
+    const stores = this.tree.stores.flatMap((store, index) => (store.leaf === leaf ? [index] : []));
+    if (anchors.length + stores.length !== 1 || isPausedByTrigger(rule.plan, key)) return null;
+    const search = anchors[0] ?? this.semiJoinOf(stores[0]);
+    if (search === null) {
+      const { state, hasOtherUsers } = this.stores[stores[0]];
+      return hasOtherUsers ? null : { store: state, restarts: true };
+    }
+    const first = firstStoreOf(search);
+    return first === undefined ? null : { store: this.stores[first].state, restarts: false };
+  }
+
   search(anchor: Entry, edge: Edge): void {
     const { leaves } = anchor.roles;
     const byLeaf = edge === 'last' ? this.enumerators.last : this.enumerators.first;
@@ -135,12 +157,17 @@ class TreeDetector implements Detector {
     const store = this.stores[index];
     const buffer = store.state;
     if (this.pruner?.keepsLastOnly) return (entry) => buffer.replace(entry);
-    const chain = this.tree.semiJoins[this.tree.stores[index].leaf];
-    const semiJoin = chain && !(chain.yieldsToSharing && store.hasOtherUsers) ? semiJoinFor(this.running, chain) : null;
+    const chains = this.semiJoinOf(index);
+    const semiJoin = chains && semiJoinFor(this.running, chains);
     if (semiJoin === null && !store.hasOtherUsers) return (entry) => buffer.add(entry);
     return (entry) => {
       if (store.feeds && (semiJoin === null || semiJoin(entry))) buffer.add(entry);
     };
+  }
+
+  private semiJoinOf(store: number): SemiJoin | null {
+    const semiJoin = this.tree.semiJoins[this.tree.stores[store].leaf];
+    return semiJoin && !(semiJoin.yieldsToSharing && this.stores[store].hasOtherUsers) ? semiJoin : null;
   }
 
   /** Rules share a leaf unless what it holds depends on the rule: on its consumption, pruning or deadlines. */

@@ -7,6 +7,7 @@ import {
   type Varying,
 } from '../../../compiler/analysis/block-filters.js';
 import { constantOf, visit } from '../../../compiler/analysis/walk.js';
+import type { Counters } from '../../../compiler/emit/counters.js';
 import type { Check, Expr, PatternPlan } from '../../../compiler/plan.js';
 import type { Value } from '../../../values/value.js';
 import type { RuleContext, Scope } from '../../state/runner.js';
@@ -36,7 +37,7 @@ export class BlockTest {
   /** If the check is one lookup: the first position that it finds, going from one towards another. */
   readonly lookUp: ((own: Range, from: number, to: number, scope: Scope) => number) | null = null;
   private readonly test: Read<boolean>;
-  private readonly outcomes: Uint8Array;
+  private readonly outcomes: Counters;
 
   /** Null if the check has to be tried on each match. */
   static of(rule: RuleContext<PatternPlan>, check: Check, varying: Varying): BlockTest | null {
@@ -63,7 +64,7 @@ export class BlockTest {
   mayHold(block: Block): boolean {
     if (!this.appliesTo(block.scope) || this.test(block)) return true;
     // The summary of a run names a condition that was tried, and never true.
-    this.outcomes[2 * this.check.part] = 1;
+    this.outcomes.set(2 * this.check.part, 1);
     return false;
   }
 
