@@ -59,7 +59,7 @@ export class Column {
     const number = shortDecimal(cell);
     if (!Number.isNaN(number) && (this.hasPoint || !cell.includes('.'))) return number;
     if (this.options.decimal !== undefined) return valueOfCell(cell, this.options.decimal);
-    if (this.mark.settled === 'point' && FRACTION.test(cell)) return valueOfCell(cell);
+    if (this.hasPoint && FRACTION.test(cell)) return valueOfCell(cell);
     const marks = marksOf(cell);
     if (marks === undefined) return valueOfCell(cell);
     if (marks === 'both') return this.ofUncertain(cell, cell.includes(',') || this.isPointInDoubt(cell));

@@ -11,7 +11,7 @@ import {
   stopAt,
   TAB,
 } from '../templates/scanner.js';
-import type { Hole, Selector } from '../templates/template.js';
+import type { Hole, Selector, Template } from '../templates/template.js';
 
 const [PLUS, COMMA, MINUS, POINT, ZERO, NINE, COLON, BACKSLASH] = [0x2b, 0x2c, 0x2d, 0x2e, 0x30, 0x39, 0x3a, 0x5c];
 const [OPEN_ARRAY, OPEN_OBJECT, LETTER_E, LETTER_F, LETTER_U] = [0x5b, 0x7b, 0x65, 0x66, 0x75];
@@ -82,7 +82,7 @@ export function keySelector(numberOf: (key: string) => number): Selector {
 
 /** The holes that depend on the reader. */
 export class JsonHoles {
-  readonly spaces: Hole = (scanner, at) => (scanner.bytes[at] > SPACE ? at : this.endOfSpaces(scanner, at));
+  readonly spaces: Template = { kind: 'spaces', hole: (scanner, at) => this.endOfSpaces(scanner, at) };
   private readonly checkKey: Selector;
   private readonly values: Hole[] = [];
 

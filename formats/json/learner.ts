@@ -78,6 +78,8 @@ export class JsonLearner implements Learner<readonly Outline[]> {
   }
 }
 
+const quoted = (hole: Hole): Template => ({ kind: 'quoted', hole, escape: BACKSLASH });
+
 /** A comma within an array, and nothing between objects that stand alone. */
 function separatorIn(splitter: Elements): Hole {
   return ({ bytes }, at) => {
@@ -114,7 +116,7 @@ class TemplateWriter {
     const { spaces } = this.holes;
     const members = [...object].filter((entry): entry is [string, WantedMember] => entry[1] !== null);
     const values = members.map(([, member]) => {
-      const whole = this.whole(member, depth);
+      const whole = this.whole(member, depth, true);
       const below = depth < this.maxNesting ? member.below : undefined;
       return capture(member.slot, below ? choice(this.free(below.object, depth + 1), whole) : whole);
     });
@@ -122,14 +124,15 @@ class TemplateWriter {
       if (!this.isKnown(key) || object.get(key) === null || (depth === 1 && !this.wanted.covers(key))) return -1;
       return members.findIndex(([other]) => other === key) + 1;
     });
-    const cases = [this.holes.value(depth), ...values].map((value) => [spaces, ':', spaces, value, spaces]);
-    return ['{', repeat([spaces, { kind: 'switch', hole: string, select, cases }], ','), '}'];
+    const cases = [quoted(this.holes.value(depth)), ...values];
+    const member: Template = { kind: 'switch', key: quoted(string), select, between: [spaces, ':', spaces], cases };
+    return ['{', repeat([spaces, member, spaces], ','), '}'];
   }
 
   /** A value that the template does not look into. */
-  private whole(member: WantedMember | undefined, depth: number, isLikelyText = false): Template {
+  private whole(member: WantedMember | undefined, depth: number, isLikelyText: boolean): Template {
     const hole = this.holes.value(depth);
-    const value: Template = isLikelyText ? { kind: 'quoted', hole, escape: BACKSLASH } : hole;
+    const value: Template = isLikelyText ? quoted(hole) : hole;
     return member?.below ? capture(member.below.slot, value) : value;
   }
 }

@@ -7,19 +7,20 @@ const [COLON, LETTER_T, LETTER_Z] = [0x3a, 0x54, 0x5a];
 /** In the words `01T1`, `2:00`, `:00.` and `123Z`: the bits that tell one digit of the clock from another. */
 const [HOURS, MINUTES, SECONDS, FRACTION] = [0x0f000000, 0x0f0f000f, 0x000f0f00, 0x000f0f0f];
 /** Those that follow the month, up to the byte after the longest time. */
-const WORDS = 6;
+const WORDS = 7;
 
 export class IsoTimes {
   /** The time that `endOf` has read last. */
   time = Number.NaN;
   /** 1 if the pattern stood in quotes. */
   inset = 0;
-  /** The pattern is the last time of whole milliseconds. Its first eight bytes compare as a double, as in `hasWords`. */
+  /** The pattern is the last time with three decimals or more, or none. Its first eight bytes compare as a double, as in `hasWords`. */
   private month = Number.NaN;
-  /** Its other words, with zeros for the clock's digits. Then the masks of the bytes that count. */
+  /** Its other words, with zeros for the clock's digits. Then masks, which leave out the decimals after the third. */
   private readonly words = new Int32Array(2 * WORDS);
   private length = 0;
   private fraction = 0;
+  private decimals = 0;
   private midnight = Number.NaN;
   /** The digits of the last date that was worked out, and its start in UTC. */
   private date = -1;
@@ -41,13 +42,27 @@ export class IsoTimes {
     let excess = (day & ~HOURS) | ((minutes | (minutes + 0x060a0006)) & ~MINUTES);
     excess |= ((seconds | (seconds + 0x060a00)) & ~SECONDS) | (ms & ~this.fraction) | ((ms + 0x060606) & ~FRACTION);
     if (length >= 24) excess |= (view.getInt32((from + 24) | 0, true) ^ words[4]) & words[WORDS + 4];
-    if (length >= 28) excess |= (view.getInt32((from + 28) | 0, true) ^ words[5]) & words[WORDS + 5];
+    for (let word = 5; 8 + 4 * word <= length; word++) {
+      excess |= (view.getInt32((from + 8 + 4 * word) | 0, true) ^ words[word]) & words[WORDS + word];
+    }
     const hour = (day >> 24) * 10 + (minutes & 15);
     if (excess !== 0 || hour > 23) return -1;
     const minute = hour * 60 + ((minutes >> 16) & 15) * 10 + (minutes >> 24);
     const second = minute * 60 + ((seconds >> 8) & 15) * 10 + (seconds >> 16);
     this.time = this.midnight + (second * 1000 + (ms & 15) * 100 + ((ms >> 8) & 15) * 10 + (ms >> 16));
-    return (from + length) | 0;
+    return this.decimals <= 3 || this.refine(view, from, second * 1000) ? (from + length) | 0 : -1;
+  }
+
+  /** Reads all the decimals. False if one is no digit. */
+  private refine(view: DataView, from: number, clock: number): boolean {
+    let fraction = 0;
+    for (let at = from + 20; at < from + 20 + this.decimals; at++) {
+      const digit = view.getUint8(at) - ZERO;
+      if (digit >>> 0 > 9) return false;
+      fraction = fraction * 10 + digit;
+    }
+    this.time = timeOf(this.midnight, clock, fraction, this.decimals);
+    return true;
   }
 
   /** For a token that a hole has taken already. False if it is not like the pattern. */
@@ -70,11 +85,10 @@ export class IsoTimes {
     }
     const isUtc = at === to || (at + 1 === to && bytes[at] === LETTER_Z);
     const midnight = this.dayAt(bytes, from) - (isUtc ? 0 : offsetAt(bytes, at, to));
-    if (at !== from + 19 && at !== from + 23) {
-      return withFraction(midnight, clock + (fraction * POWERS_OF_TEN[from + 29 - at]) / 1e6);
-    }
-    if (!Number.isNaN(midnight + clock)) this.learn(view, from, to, at === from + 23, midnight);
-    return midnight + clock + fraction;
+    const decimals = Math.max(0, at - from - 20);
+    const time = timeOf(midnight, clock, fraction, decimals);
+    if (!Number.isNaN(time) && (decimals === 0 || decimals >= 3)) this.learn(view, from, to, decimals, midnight);
+    return time;
   }
 
   private dayAt(bytes: Uint8Array, at: number): number {
@@ -88,22 +102,27 @@ export class IsoTimes {
     return this.dateStart;
   }
 
-  private learn(view: DataView, from: number, to: number, hasFraction: boolean, midnight: number): void {
+  private learn(view: DataView, from: number, to: number, decimals: number, midnight: number): void {
     const { words } = this;
     this.month = view.getFloat64(from, true);
     this.length = to - from;
     this.midnight = midnight;
-    this.fraction = hasFraction ? FRACTION : 0;
+    this.fraction = decimals > 0 ? FRACTION : 0;
+    this.decimals = decimals;
     this.inset = view.getUint8(to) === QUOTE ? 1 : 0;
     for (let word = 0, at = from + 8; word < WORDS; word++, at += 4) {
       words[word] = view.getInt32(at, true);
-      words[WORDS + word] = maskOf(to + 1 - at);
+      words[WORDS + word] = maskOf(to + 1 - at) & ~(maskOf(from + 20 + decimals - at) & ~maskOf(from + 23 - at));
     }
     words[0] &= ~HOURS;
     words[1] &= ~MINUTES;
     words[2] &= ~SECONDS;
     words[3] &= ~this.fraction;
   }
+}
+
+function timeOf(midnight: number, clock: number, fraction: number, decimals: number): number {
+  return withFraction(midnight, clock + (fraction * POWERS_OF_TEN[9 - decimals]) / 1e6);
 }
 
 /** Of `T12:00:00`. A leap second and the hour 24 are not read here. */

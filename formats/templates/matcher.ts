@@ -3,7 +3,7 @@
 import { type Code, type CodeCache, joined, js, NOTHING, Unit } from '../../compiler/emit/code.js';
 import { unreachable } from '../../values/unreachable.js';
 import type { BoundTemplate } from './learner.js';
-import { hasWords, QUOTE, repeats, type Scanner, stopAt } from './scanner.js';
+import { hasWords, QUOTE, repeats, type Scanner, SPACE, stopAt } from './scanner.js';
 import type { Hole, InlineSink, Part, Template } from './template.js';
 
 /** From this many bytes on, a loop is as fast as a comparison for each word, and much quicker to optimise. */
@@ -145,6 +145,8 @@ class Emitter {
         const hole = this.emit(part.hole, fail);
         return js`if (bytes[at] === ${QUOTE}) ${scan([QUOTE, part.escape], QUOTE, 1, hole)} else ${hole}`;
       }
+      case 'spaces':
+        return js`if (bytes[at] <= ${SPACE}) { ${this.emit(part.hole, fail)} }`;
       case 'choice':
         return this.choice(part.options, fail);
       case 'repeat': {
@@ -158,8 +160,10 @@ class Emitter {
       case 'switch': {
         const from = js`from${this.names++}`;
         return js`const ${from} = at;
-          ${this.emit(part.hole, fail)}
-          switch (${this.unit.constant(part.select)}(scanner, ${from}, at)) {
+          ${this.emit(part.key, fail)}
+          const ${from}Case = ${this.unit.constant(part.select)}(scanner, ${from}, at);
+          ${this.emit(part.between, fail)}
+          switch (${from}Case) {
             ${part.cases.map((body, number) => js`case ${number}: { ${this.emit(body, fail)} break; }`)}
             default: ${fail}
           }`;

@@ -25,12 +25,20 @@ export type Part =
   | { readonly kind: 'plain'; readonly hole: Hole; readonly stops: readonly [number, number]; readonly end: number }
   /** The same for a hole that is known to take all printable ASCII within quotes, unless it has this escape. */
   | { readonly kind: 'quoted'; readonly hole: Hole; readonly escape: number }
+  /** A hole that is known to take nothing before a printable byte. */
+  | { readonly kind: 'spaces'; readonly hole: Hole }
   /** The first option that matches. A later failure does not come back to try the next. */
   | { readonly kind: 'choice'; readonly options: readonly Template[] }
   /** Once, and again for as long as the separator follows. */
   | { readonly kind: 'repeat'; readonly body: Template; readonly separator: Template }
-  /** A hole, and then the case that its bytes select. */
-  | { readonly kind: 'switch'; readonly hole: Hole; readonly select: Selector; readonly cases: readonly Template[] };
+  /** A key, then what stands `between`, and then the case that the key's bytes select. */
+  | {
+      readonly kind: 'switch';
+      readonly key: Template;
+      readonly select: Selector;
+      readonly between: Template;
+      readonly cases: readonly Template[];
+    };
 
 export const record = (...body: Template[]): Template => ({ kind: 'record', body });
 export const capture = (slot: number, ...body: Template[]): Template => ({ kind: 'capture', slot, body });

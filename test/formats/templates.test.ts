@@ -7,6 +7,7 @@ import { cellAt } from '../../events/batch.js';
 import { idAt } from '../../events/row.js';
 import { openInput } from '../../formats/open.js';
 import { formatNamed } from '../../formats/table.js';
+import { decimalAt, POINT } from '../../formats/templates/literals.js';
 import { compile, Knowledge } from '../../index.js';
 import { editedFile, FILES, OPTIONS, objectOf, plainFile } from './edited-files.js';
 
@@ -114,14 +115,15 @@ describe.each([
     const edit = fc.tuple(fc.nat(70), fc.constantFrom(...'0123456789:.,-+ TZe"/\0\n', ''));
     const style = fc.tuple(
       fc.constantFrom('T', ' '),
-      fc.constantFrom(19, 23),
+      fc.constantFrom(19, 21, 23, 26, 29),
       fc.constantFrom('Z', '', '+05:30', '-0800'),
     );
     const edits = fc.array(edit, { minLength: 200, maxLength: 200 });
     await fc.assert(
       fc.asyncProperty(style, edits, async ([between, length, zone], changes) => {
         const lines = Array.from({ length: 1400 }, (_, index) => {
-          const time = new Date(Date.UTC(2027, 1, 28) + index * 97_531).toISOString();
+          const time =
+            new Date(Date.UTC(2027, 1, 28) + index * 97_531).toISOString().slice(0, -1) + (index * 7919 + 1e5);
           const v = String(((index * 37) % 1001) / 4 - 20).replace('.', mark);
           const text = line(time.slice(0, length).replace('T', between) + zone, v);
           const [at, byte] = (index % 4 === 0 && changes[index / 4 - 150]) || [text.length, ''];
@@ -136,6 +138,27 @@ describe.each([
     );
   }, 600_000);
 });
+
+test('a long decimal is read from its bytes only if that is how its number is printed', () => {
+  const read = (text) => decimalAt(encoder.encode(`${text},`), 0, text.length, POINT);
+  const counts = { printed: 0, read: 0 };
+  const number = fc.tuple(fc.nat(2 ** 26), fc.nat(2 ** 26 - 1), fc.integer({ min: -68, max: -8 }));
+  fc.assert(
+    fc.property(fc.noBias(number), fc.integer({ min: -9, max: 9 }), ([high, low, power], step) => {
+      for (const value of [(2 ** 52 + high * 2 ** 26 + low) * 2 ** power, -(2 ** (power + 52))]) {
+        const printed = String(value);
+        const near = printed.slice(0, -2) + String(Math.abs(Number(printed.slice(-2)) + step) % 100).padStart(2, '0');
+        for (const text of [printed, near, value.toPrecision(17), value.toPrecision(16), `${printed}0`]) {
+          if (text.length > 15 && !Number.isNaN(read(text))) expect(String(read(text))).toBe(text);
+        }
+        counts.printed++;
+        counts.read += Number(read(printed) === value);
+      }
+    }),
+    { seed: SEED, numRuns: RUNS * 400 },
+  );
+  expect(counts.read / counts.printed).toBeGreaterThan(0.9);
+}, 600_000);
 
 describe('templates', () => {
   const lines = (length, members) =>
