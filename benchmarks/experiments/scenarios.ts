@@ -31,14 +31,23 @@ const workload: Workload = {
   },
 };
 
+const againstParser = (['ttl', 'trig'] as const).map(
+  (input): Row => ({
+    name: `car-rental-${input}`,
+    trials: { 'cepra run': { kind: 'command', workload, input }, parser: { kind: 'parser', workload, input } },
+    ratios: [{ measure: 'speed', of: 'cepra run', over: ['parser'] }],
+  }),
+);
+
+/** The start-up and the optimiser's work weigh less in this. */
+const longer: Row = {
+  name: 'car-rental-ttl-1000k',
+  trials: { 'cepra run': { kind: 'command', workload: { ...workload, events: 1_000_000 }, input: 'ttl' } },
+  ratios: [],
+};
+
 export const scenarios: Experiment = {
   name: 'scenarios',
   title: 'The command on the car-rental example, against the parser alone',
-  rows: (['ttl', 'trig'] as const).map(
-    (input): Row => ({
-      name: `car-rental-${input}`,
-      trials: { 'cepra run': { kind: 'command', workload, input }, parser: { kind: 'parser', workload, input } },
-      ratios: [{ measure: 'speed', of: 'cepra run', over: ['parser'] }],
-    }),
-  ),
+  rows: [...againstParser, longer],
 };

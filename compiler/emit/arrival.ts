@@ -12,7 +12,8 @@ import type { RuleEmitter } from './rule-emitter.js';
 /** A path whose value is the row's cell in this column, unless that is null or an object. */
 export interface CellReader {
   readonly column: number;
-  read(row: never): unknown;
+  /** Reads it from the row `data`. */
+  valueCode(unit: Unit): Code;
   /** The value as a key, or null if that takes more than a look at the dictionary. */
   keyIn(row: never): unknown;
 }
@@ -114,7 +115,7 @@ export class Arrival {
     const reader = this.access.reader(column.path, column.timing);
     if (typeof reader === 'function') return js`${unit.constant(reader)}(data, id, time)`;
     if (typeof reader === 'string') return fieldValue(unit, reader, column.path);
-    return js`${unit.constant(reader)}.read(data)`;
+    return reader.valueCode(unit);
   }
 
   private aggregateOfOne(index: number): Code {

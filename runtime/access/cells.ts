@@ -1,5 +1,6 @@
 // Paths that are one cell of a row.
 import type { CellReader } from '../../compiler/emit/arrival.js';
+import { type Code, js, type Unit } from '../../compiler/emit/code.js';
 import { type Cell, cellAt, type EventBatch, Tag } from '../../events/batch.js';
 import { Unfinished } from '../../events/event.js';
 import type { Row } from '../../events/row.js';
@@ -52,13 +53,18 @@ export class Cells implements CellReader {
     private readonly ends: Ends | null,
   ) {}
 
-  read(row: Row): Cell {
+  /** A rule reads more cells than the optimiser will inline calls for, so a number is read without one. */
+  valueCode(unit: Unit): Code {
+    const column = unit.variable();
+    return js`((${column} = data.batch.columns[${this.column}]).tags[data.index] === ${Tag.number}
+      ? ${column}.cells[data.index] : ${unit.constant(this)}.readOther(data))`;
+  }
+
+  readOther(row: Row): Cell {
     const { batch, index } = row;
     const column = batch.columns[this.column];
     const { tags, cells } = column;
-    const tag = tags[index];
-    if (tag === Tag.number) return cells[index];
-    if (tag !== Tag.dictionary) {
+    if (tags[index] !== Tag.dictionary) {
       const other = cellAt(batch, column, index) as Cell;
       return typeof other === 'object' ? this.finish(other, row) : other;
     }
