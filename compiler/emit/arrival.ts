@@ -14,6 +14,10 @@ export interface CellReader {
   readonly column: number;
   /** Reads it from the row `data`. */
   valueCode(unit: Unit): Code;
+  /** For a cell that is no number. */
+  readOther(row: never): unknown;
+  /** Grows whenever a cell's value may have changed. */
+  readonly version: number;
   /** The value as a key, or null if that takes more than a look at the dictionary. */
   keyIn(row: never): unknown;
 }

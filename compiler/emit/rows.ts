@@ -2,34 +2,38 @@
 import type { Path } from '../../values/name.js';
 import { contains, expressionsOf, visit } from '../analysis/walk.js';
 import type { AggregatePlan, Expr } from '../plan.js';
-import { Arrival, type EventAccess } from './arrival.js';
+import { Arrival, type CellReader, type EventAccess } from './arrival.js';
 import { js } from './code.js';
 import type { IntakeTarget } from './intake.js';
 import type { RuleEmitter } from './rule-emitter.js';
 
-/** -1 unless the path's value is one cell of a row. */
-export function columnOf(path: Path, access: EventAccess): number {
+/** Null unless the path's value is one cell of a row. */
+export function cellsOf(path: Path, access: EventAccess): CellReader | null {
   const reader = access.reader(path, 'arrival');
-  return typeof reader === 'object' ? reader.column : -1;
+  return typeof reader === 'object' ? reader : null;
 }
 
-/** -1 unless the expression's value depends on one cell of a row, and on nothing else. */
-export function soleColumnOf(subject: Expr, access: EventAccess): number {
-  const columns = new Set<number>();
+/** Null unless the expression's value depends on one cell of a row, and on nothing else. */
+export function soleCellsOf(subject: Expr, access: EventAccess): CellReader | null {
+  const all: (CellReader | null)[] = [];
   visit(subject, (expr) => {
-    if (expr.op === 'read') columns.add(columnOf(expr.path, access));
+    if (expr.op === 'read') all.push(cellsOf(expr.path, access));
     else if (['id', 'time', 'host', 'lookup', 'follow'].includes(expr.op) || (expr.op === 'is' && expr.types.defined))
-      columns.add(-1);
+      all.push(null);
   });
-  return columns.size === 1 ? [...columns][0] : -1;
+  return new Set(all.map(columnOf)).size === 1 ? all[0] : null;
+}
+
+function columnOf(cells: CellReader | null): number {
+  return cells?.column ?? -1;
 }
 
 /** How an aggregate rule reads the rows of one kind. `EntryOf` is `(row, time, seq) => Entry`. */
 export interface RowReaders<EntryOf extends (...args: never[]) => unknown> {
   /** The column that alone decides a row's partition and group, or -1. */
   readonly keyColumn: number;
-  /** False with knowledge, which may change between two takings of rows. */
-  readonly isFixed: boolean;
+  /** Whether the row makes the same entry at any later time. It may not if the knowledge has a say in it. */
+  isFixed(row: { readonly isNode: boolean }): boolean;
   /** -1 unless the expression is one cell. */
   columnOf(expr: Expr): number;
   readonly entryOf: EntryOf;
@@ -59,13 +63,17 @@ export function emitRowReaders<EntryOf extends (...args: never[]) => unknown>(
     );
   };
   const keys = new Set([
-    ...plan.partition.map((path) => columnOf(path, access)),
-    ...plan.groups.map((group) => soleColumnOf(group, access)),
+    ...plan.partition.map((path) => columnOf(cellsOf(path, access))),
+    ...plan.groups.map((group) => columnOf(soleCellsOf(group, access))),
   ]);
+  const isOwnPath = (path: Path): boolean => path.steps.length === 1 && cellsOf(path, access) !== null;
+  const isOwn =
+    plan.partition.every(isOwnPath) &&
+    layout.columns.every((column) => column.kind === 'path' && (column.timing === 'trigger' || isOwnPath(column.path)));
   return {
     keyColumn: keys.size === 1 ? [...keys][0] : -1,
-    isFixed: access.isFixed,
-    columnOf: (expr) => (expr.op === 'read' ? columnOf(expr.path, access) : -1),
+    isFixed: ({ isNode }) => access.isFixed || (isOwn && !isNode),
+    columnOf: (expr) => (expr.op === 'read' ? columnOf(cellsOf(expr.path, access)) : -1),
     entryOf: emit(false),
     draftOf: emit(true),
   };

@@ -18,7 +18,7 @@ export class Ends {
   private known: (Value | undefined)[] = [];
 
   constructor(
-    private readonly knowledge: Pick<KnowledgeSource, 'version'>,
+    readonly knowledge: Pick<KnowledgeSource, 'version'>,
     private readonly finish: (cell: Cell) => Value,
   ) {}
 
@@ -52,6 +52,10 @@ export class Cells implements CellReader {
     private readonly finish: (cell: Cell, row: Row) => Cell,
     private readonly ends: Ends | null,
   ) {}
+
+  get version(): number {
+    return this.ends?.knowledge.version ?? 0;
+  }
 
   /** A rule reads more cells than the optimiser will inline calls for, so a number is read without one. */
   valueCode(unit: Unit): Code {

@@ -76,7 +76,7 @@ export class PaneFeed {
       row.moveTo(batch, index);
       this.takeOne(row, seq - from + index);
     }
-    if (!this.readers.isFixed) this.stream.open?.last.all();
+    if (!this.readers.isFixed(row)) this.stream.open?.last.all();
   }
 
   /** Goes on for as long as the groups are known and the values are numbers, and gives the row that it stopped at. */
@@ -106,7 +106,7 @@ export class PaneFeed {
       }
       const { places } = stream.paneAt(draft.time);
       place = places.of(key);
-      const mayMove = !this.readers.isFixed && number >= 0 && row.cell(keyColumn) instanceof Unfinished;
+      const mayMove = !this.readers.isFixed(row) && number >= 0 && row.cell(keyColumn) instanceof Unfinished;
       if (number >= 0 && !mayMove) places.remember(row.batch, number, place);
     }
     const pane = stream.paneAt(draft.time);

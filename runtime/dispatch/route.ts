@@ -6,7 +6,7 @@ import { signatureOf } from '../../compiler/analysis/walk.js';
 import type { EventAccess } from '../../compiler/emit/arrival.js';
 import { emitPartition, emitSubject } from '../../compiler/emit/intake.js';
 import { pathName } from '../../compiler/emit/layout.js';
-import { columnOf, soleColumnOf } from '../../compiler/emit/rows.js';
+import { cellsOf, soleCellsOf } from '../../compiler/emit/rows.js';
 import type { Expr, TypeSet } from '../../compiler/plan.js';
 import type { Row } from '../../events/row.js';
 import type { Value } from '../../values/value.js';
@@ -170,17 +170,18 @@ export class Route {
       feeds.push(feed);
     }
     const filtering = subscribers.filter(({ guards }) => guards !== null);
-    const keys = new Set(filtering.flatMap(({ rule }) => rule.plan.partition.map((path) => columnOf(path, access))));
+    const paths = new Map(filtering.flatMap(({ rule }) => rule.plan.partition.map((path) => [pathName(path), path])));
+    const keys = Array.from(paths.values(), (path) => cellsOf(path, access));
     const own = unindexed.flatMap(
       (subscriber) => subscribers[subscriber].guards?.map((guard) => [{ guard, subscriber }]) ?? [],
     );
     const groups = [...this.indexes.map(({ guarded }) => guarded), ...own];
-    if (keys.has(-1) || keys.size + groups.length > MAX_COLUMN_TESTS) return null;
-    const columns = groups.map(([{ guard }]) => soleColumnOf(guard.subject, access));
-    if (columns.includes(-1)) return null;
+    if (keys.length + groups.length > MAX_COLUMN_TESTS) return null;
+    const columns = groups.map(([{ guard }]) => soleCellsOf(guard.subject, access));
+    if (!keys.every((cells) => cells !== null) || !columns.every((cells) => cells !== null)) return null;
     // A row that may lack a partition is wanted, so that it is counted. No filter runs on it, so these tests come first.
     const tests = [
-      ...Array.from(keys, (column) => new ColumnTest(column, NO_NUMBERS, () => false)),
+      ...keys.map((cells) => new ColumnTest(cells, NO_NUMBERS, () => false)),
       ...groups.map(
         (group, i) => new ColumnTest(columns[i], intervalOf(group.map(({ guard }) => guard)), this.judgeOf(group)),
       ),

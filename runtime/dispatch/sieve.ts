@@ -1,10 +1,12 @@
 // Passes over the rows of a batch that cannot make a rule fire: filters refuse them, or stepped windows only sum them.
 // A doubtful row is left to dispatch, and test/engine/rows.test.ts checks that both ways give the same results.
 import type { Guard } from '../../compiler/analysis/guards.js';
+import type { CellReader } from '../../compiler/emit/arrival.js';
 import { type Column, type EventBatch, newColumn, Tag } from '../../events/batch.js';
 import type { Row } from '../../events/row.js';
 import { keyOf } from '../../values/key.js';
 import { isScalar } from '../../values/kinds.js';
+import type { Value } from '../../values/value.js';
 import type { PaneFeed } from '../aggregates/pane-feed.js';
 
 /** The numbers from `least` to `most`. */
@@ -42,11 +44,11 @@ export class ColumnTest {
   /** By dictionary number. */
   private verdicts: Uint8Array = new Uint8Array(0);
   private dictionary: EventBatch['dictionary'] = [];
-  private readonly verdictsByDictionary = new WeakMap<object, Uint8Array>();
+  private verdictsByDictionary = new WeakMap<object, Uint8Array>();
 
   /** `judge` is asked once for each single value in the dictionary. */
   constructor(
-    private readonly column: number,
+    readonly reader: CellReader,
     { least, most }: Interval,
     private readonly judge: (row: Row) => boolean,
   ) {
@@ -56,10 +58,16 @@ export class ColumnTest {
   }
 
   turnTo({ columns, dictionary }: EventBatch): void {
-    ({ tags: this.tags, cells: this.cells } = columns[this.column]);
+    ({ tags: this.tags, cells: this.cells } = columns[this.reader.column]);
     if (dictionary === this.dictionary) return;
     this.dictionary = dictionary;
     this.verdicts = this.verdictsByDictionary.get(dictionary) ?? new Uint8Array(0);
+  }
+
+  /** For when the knowledge has changed. */
+  forget(): void {
+    this.verdictsByDictionary = new WeakMap();
+    this.dictionary = [];
   }
 
   /** Marks the rows that it may want, in a loop with next to no branches. `marks` starts with the row `from`. */
@@ -91,8 +99,9 @@ export class ColumnTest {
       this.verdicts = longer;
       this.verdictsByDictionary.set(this.dictionary, longer);
     }
-    const cell = this.dictionary[number];
-    const isWanted = !isScalar(cell as never) || this.judge(row.at(row.batch, index));
+    const own = row.at(row.batch, index);
+    const value = this.reader.readOther(own as never) as Value;
+    const isWanted = value === null || !isScalar(value) || this.judge(own);
     this.verdicts[number] = isWanted ? Verdict.wanted : Verdict.refused;
     return isWanted;
   }
@@ -114,6 +123,8 @@ export class Sieve {
   private marks = new Uint8Array(0);
   private marksFrom = 0;
   private marksTo = 0;
+  /** The knowledge's, for which the tests' verdicts hold. */
+  private version = 0;
   private credit = FULL_CREDIT;
   private resting = 0;
 
@@ -163,6 +174,11 @@ export class Sieve {
     const { tests } = this;
     const { batch } = row;
     const { times, schemaOf } = batch;
+    if (tests.length > 0 && tests[0].reader.version !== this.version) {
+      this.version = tests[0].reader.version;
+      this.times = null;
+      for (const test of tests) test.forget();
+    }
     if (times !== this.times) {
       this.times = times;
       this.marksTo = 0;

@@ -29,6 +29,8 @@ const CONDITIONS = [
 ];
 
 const WITH_KNOWLEDGE = [
+  'A AS a AND a.k.limit > 1 PARTITION BY k.site ACTION',
+  'A AS a AND a.k.site = "http://example.org/x" ACTION',
   'A AS a AND a.k.limit < a.v ACTION new K(limit = a.k.limit)',
   '(A AS a -> B AS b)[WindowSize:9ms] AND a.k.limit > b.k.limit PARTITION BY k.site ACTION new K(limit = a.k.limit)',
   `${STEPPED} AND SUM(a.v) > a.k.limit PARTITION BY k ACTION new K(limit = a.k.limit)`,
@@ -126,12 +128,30 @@ test.each([
 
 test.each([
   ['a filter refuses', 'CONDITION A AS a AND a.s = "x" PARTITION BY k ACTION'],
+  ['a filter on the knowledge refuses', 'CONDITION A AS a AND a.k.limit > 5 ACTION', [true]],
   ['an index refuses', numberedRules(50, (n) => `A AS a AND a.s = "x${n}"`)],
   ['a stepped window sums', 'CONDITION (A AS a)[WindowSize:1h, StepSize:1h] AND AVG(a.v) > 9 PARTITION BY k ACTION'],
-])('rows that %s are not dispatched', (_, rules) => {
+])('rows that %s are not dispatched', (_, rules, ways = [false, true]) => {
   const deliver = vi.spyOn(Dispatcher.prototype, 'deliver');
   const stream = Array.from({ length: 1000 }, (_, time) => ({ id: `e${time}`, type: 'A', time, k: 'p', s: 'y', v: 1 }));
-  for (const hasKnowledge of [false, true]) outcome(compile(rules), stream, pushBatches, hasKnowledge);
+  for (const hasKnowledge of ways) outcome(compile(rules), stream, pushBatches, hasKnowledge);
   expect(deliver.mock.calls.length).toBeLessThan(10);
   deliver.mockRestore();
+});
+
+test('a node that is summed has what the knowledge said of it when it came', () => {
+  const program = compile(`CONDITION ${STEPPED} AND SUM(a.v) > a.limit ACTION new K(sum = SUM(a.v))`);
+  const knowledge = new Knowledge(turtle('<e1> :limit 1.'));
+  const sums = [];
+  const engine = program.start({ knowledge, onDetection: ({ actions }) => sums.push(actions[0].values.sum) });
+  const builder = new BatchBuilder(pathsIn({ needs: program.blueprint.needs }));
+  for (const [time, id] of ['e0', 'e1', 'e2'].entries()) {
+    const read = (path) => readPlainPath({ v: 1 }, path);
+    const types = id === 'e2' ? TYPES.C : TYPES.A;
+    builder.add({ id, time, line: time, file: '', types, isNode: true, isGraph: true, read });
+  }
+  engine.pushSlice({ batch: builder.seal(), from: 0, to: 3 });
+  knowledge.replace(turtle('<e1> :limit 9.'));
+  engine.advanceTo(20);
+  expect(sums).toEqual([2]);
 });
