@@ -48,9 +48,12 @@ export function bytesToShare({ name, format, size }: InputFile, stream: boolean)
 
 function afterLast(statements: RegExp): Cut {
   return (bytes) => {
-    const from = Math.max(0, bytes.length - SEARCH_BYTES);
-    const match = statements.exec(bytes.toString('latin1', from));
-    return match === null ? afterLine(bytes) : from + match[0].length;
+    for (const span of [SEARCH_BYTES / 64, SEARCH_BYTES]) {
+      const from = Math.max(0, bytes.length - span);
+      const match = statements.exec(bytes.toString('latin1', from));
+      if (match !== null) return from + match[0].length;
+    }
+    return afterLine(bytes);
   };
 }
 

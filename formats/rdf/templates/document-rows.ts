@@ -136,8 +136,9 @@ export class DocumentRows {
 
 /** The rows of a document, which wait for the events between them. */
 export class HeldRows {
-  /** How many batches have been added, and about how large they are. */
+  /** How many batches have been added, their rows, and about how large they are. */
   count = 0;
+  rows = 0;
   bytes = 0;
   private readonly batches: EventBatch[] = [];
   /** How many have been taken, and those that can be taken again. */
@@ -170,7 +171,10 @@ export class HeldRows {
   add({ batches, nodes }: RowsPart): void {
     this.batches.push(...batches);
     this.count += batches.length;
-    for (const batch of batches) this.bytes += batch.length * bytesPerRow(batch) + batch.text.length;
+    for (const batch of batches) {
+      this.rows += batch.length;
+      this.bytes += batch.length * bytesPerRow(batch) + batch.text.length;
+    }
     this.hasNodes ||= batches.length + nodes.length > 0;
     for (let from = 0; from < nodes.length; from += 3 * NODES_AT_ONCE) {
       const to = Math.min(nodes.length, from + 3 * NODES_AT_ONCE);

@@ -2,7 +2,7 @@
 import { endOfSequence, NEWLINE, nextStop, QUOTE, RETURN, SPACE, stopAt, TAB } from '../../templates/scanner.js';
 import type { Hole } from '../../templates/template.js';
 
-const [HASH, PLUS, MINUS, DOT, ZERO, BACKSLASH, CLOSING_BRACE] = [0x23, 0x2b, 0x2d, 0x2e, 0x30, 0x5c, 0x7d];
+const [HASH, PLUS, MINUS, DOT, ZERO, BACKSLASH] = [0x23, 0x2b, 0x2d, 0x2e, 0x30, 0x5c];
 const [LETTER_D, LETTER_E, LETTER_U, LOWER_CASE] = [0x64, 0x65, 0x75, 0x20];
 const [QUOTES, BACKSLASHES] = [stopAt(QUOTE), stopAt(BACKSLASH)];
 
@@ -14,6 +14,7 @@ function asciiIn(characters: RegExp): Uint8Array {
 
 const IN_IRI = asciiIn(/[^\p{Cc} <>\\"{}|^`]/u);
 const IN_NAME = asciiIn(/[\w-]/);
+const AFTER_DOT = asciiIn(/[\n \r\t}]/);
 const HEX = asciiIn(/[\da-f]/i);
 /** The escapes that JSON has too. */
 const ESCAPED = asciiIn(/["\\bfnrt]/);
@@ -88,10 +89,7 @@ export const comment: Hole = ({ bytes }, start) => {
 };
 
 /** Takes nothing. Before most characters, a dot would be part of a name or a number. */
-export const afterDot: Hole = ({ bytes }, at) => {
-  const byte = bytes[at];
-  return byte === NEWLINE || byte === SPACE || byte === RETURN || byte === TAB || byte === CLOSING_BRACE ? at : -1;
-};
+export const afterDot: Hole = ({ bytes }, at) => (AFTER_DOT[bytes[at]] === 1 ? at : -1);
 
 export const spaces: Hole = ({ bytes }, start) => {
   let at = start;

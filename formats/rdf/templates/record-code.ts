@@ -1,4 +1,4 @@
-// The loop that reads alike records. Each is matched, checked and written as rows, and its nodes go into a ledger.
+// The code that reads one of many alike records: it is matched, checked and written as rows, and its nodes go into a ledger.
 // Numbers, ISO times and values that have come before take no more than this code.
 import { type Code, type CodeCache, js, NOTHING, Unit } from '../../../compiler/emit/code.js';
 import { Tag } from '../../../events/batch.js';
@@ -15,39 +15,43 @@ import { cellOfNode, type RowWriter } from './rows.js';
 export const [FIRST_HASH, SECOND_HASH, HOLE_FROM, HOLE_TO] = [1, 2, 3, 4];
 export const NODE_FIELDS = 4;
 
-/** Gives how many records it has written, from `start` on. The scanner's line is that of the first. */
-export type RecordLoop = (scanner: Scanner, start: number, most: number, ledger: Int32Array) => number;
+/**
+ * Gives the end of the record at `start`, which is the ledger's `count`th, or -1. `schemas` are those of its rows. With
+ * a loop over records, this code would be optimised twice: within the loop, and for the next call.
+ */
+export type RecordCode = (
+  scanner: Scanner,
+  start: number,
+  count: number,
+  ledger: Int32Array,
+  schemas: Int32Array,
+) => number;
 
 /** `records` has just the sample, and `match` captures into the bounds of its run. */
-export function recordLoopOf(
+export function recordCodeOf(
   records: Records<unknown>,
   match: Hole,
   writers: readonly RowWriter[],
   cache: CodeCache,
-): RecordLoop {
+): RecordCode {
   const unit = new Unit(cache);
   const emitter = new RecordEmitter(records, unit);
   const [nodes, literals] = [emitter.nodes(), emitter.literals()];
   const rows = writers.map((writer, event) => emitter.row(writer, event));
-  return unit.build<RecordLoop>(
-    js`scanner, start, most, ledger`,
-    js`const { bytes, view, captures } = scanner;
+  return unit.build<RecordCode>(
+    js`scanner, start, count, ledger, schemas`,
+    js`const line = scanner.firstLine + scanner.breaks, entry = count * ${emitter.stride};
+      const end = ${unit.constant(match)}(scanner, start);
+      if (end < 0) return -1;
+      const { bytes, view } = scanner, captures = ${unit.constant(records.run.bounds)};
       const builder = ${unit.constant(writers[0].builder)}, { batch } = builder;
       const times = ${unit.constant(records.times)}, numbers = ${unit.constant(records.times.slice())};
-      ${writers.map((writer, event) => js`const schema${event} = ${unit.constant(writer)}.begin();`)}
-      let count = 0;
-      records: for (let at = start | 0, entry = 0; count < most; count++) {
-        const line = scanner.firstLine + scanner.breaks;
-        at = ${unit.constant(match)}(scanner, at);
-        if (at < 0) break;
-        ledger[entry] = at;
-        ${nodes}
-        ${literals}
-        ${emitter.numbers()}
-        ${rows}
-        entry += ${emitter.stride};
-      }
-      return count;`,
+      ledger[entry] = end;
+      ${nodes}
+      ${literals}
+      ${emitter.numbers()}
+      ${rows}
+      return end;`,
   );
 }
 
@@ -74,7 +78,7 @@ class RecordEmitter {
   /** The nodes must differ within a record, and what one record claims must not be in the next. */
   nodes(): Code {
     const { uses, shared, stride } = this;
-    const differ = (hash: Code, { mention }: NodeUse): Code => js`if (${hash} === first${mention}) break;`;
+    const differ = (hash: Code, { mention }: NodeUse): Code => js`if (${hash} === first${mention}) return -1;`;
     const within = uses.flatMap((left, at) =>
       uses.slice(at + 1).map((right) => differ(js`first${left.mention}`, right)),
     );
@@ -104,7 +108,7 @@ class RecordEmitter {
     const lineInRecord = records.run.lineOf(records.phraseIn(0, line.phrase)) + line.offset;
     const hole = this.holeOf(id);
     return js`{
-      const row = builder.addRow(schema${event}, 0, line + ${lineInRecord});
+      const row = builder.addRow(schemas[${event}], 0, line + ${lineInRecord});
       batch.times[row] = times[${this.holeOf(time)}];
       ${
         id.term.kind === 'anonymous'
@@ -121,9 +125,9 @@ class RecordEmitter {
     const node = nodes[use.mention];
     const hole = run.offsets[phraseOf[use.mention]] + node.hole;
     const [first, second] = [js`first${use.mention}`, js`second${use.mention}`];
-    const hash = js`for (let next = ${from(hole)}, end = ${to(hole)}; next < end; next++) {
+    const hash = js`for (let next = ${from(hole)}, last = ${to(hole)}; next < last; next++) {
         const byte = bytes[next];
-        if (byte >= 0x80) break records;
+        if (byte >= 0x80) return -1;
         ${first} = Math.imul(${first} ^ byte, ${FIRST_MULTIPLIER});
         ${first} ^= ${first} >>> 15;
         ${second} = Math.imul(${second} ^ byte, ${SECOND_MULTIPLIER});
@@ -143,7 +147,7 @@ class RecordEmitter {
     const hasTime = !Number.isNaN(times[hole]);
     const isAlike = (): boolean =>
       records.readLiteral(phrase, role, hole, times) && Number.isNaN(times[hole]) !== hasTime;
-    const unless = (isUsual: Code): Code => js`if (!(${isUsual}) && !${unit.constant(isAlike)}()) break;`;
+    const unless = (isUsual: Code): Code => js`if (!(${isUsual}) && !${unit.constant(isAlike)}()) return -1;`;
     if (role.isTime && hasTime && !role.mayBeNull)
       return unless(js`${unit.constant(isoTimes)}.write(view, ${from(hole)}, ${to(hole)}, times, ${hole})`);
     if (role.isTime || hasTime) return unless(js`false`);

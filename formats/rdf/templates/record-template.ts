@@ -5,7 +5,7 @@ import type { BatchBuilder } from '../../../events/builder.js';
 import { compileHole } from '../../templates/matcher.js';
 import { NEWLINE, type Scanner } from '../../templates/scanner.js';
 import { capture, type Hole, type Template } from '../../templates/template.js';
-import { NODE_FIELDS, type RecordLoop, recordLoopOf } from './record-code.js';
+import { NODE_FIELDS, type RecordCode, recordCodeOf } from './record-code.js';
 import type { Records } from './records.js';
 import { OWN } from './roles.js';
 import type { RowWriter } from './rows.js';
@@ -58,7 +58,8 @@ export class RecordTemplate<Plan extends RecordPlan = RecordPlan> {
   readonly layout: Layout;
   readonly run: Run;
   readonly builder: BatchBuilder;
-  private readonly loop: RecordLoop;
+  private readonly read: RecordCode;
+  private readonly schemas: Int32Array;
   private readonly ledger: Int32Array;
   private atOnce = LEAST_AT_ONCE;
 
@@ -83,7 +84,8 @@ export class RecordTemplate<Plan extends RecordPlan = RecordPlan> {
     this.layout = { rows: plan.writers.length, lines, anonymous: run.anonymousBefore(run.length), stride, nodes };
     this.run = run;
     this.builder = plan.writers[0].builder;
-    this.loop = recordLoopOf(records, match, plan.writers, code);
+    this.read = recordCodeOf(records, match, plan.writers, code);
+    this.schemas = new Int32Array(plan.writers.length);
     this.ledger = new Int32Array(stride * (MOST_AT_ONCE + sink.ahead));
   }
 
@@ -138,8 +140,14 @@ export class RecordTemplate<Plan extends RecordPlan = RecordPlan> {
     const { captures, breaks } = scanner;
     this.run.bytes = scanner.bytes;
     scanner.captures = this.run.bounds;
-    const count = this.loop(scanner, start, most, this.ledger);
-    this.matchedTo = count === 0 ? start : this.ledger[(count - 1) * this.layout.stride];
+    const { ledger, schemas } = this;
+    for (let event = 0; event < schemas.length; event++) schemas[event] = this.plan.writers[event].begin();
+    let count = 0;
+    for (let end = start; end >= 0 && count < most; ) {
+      end = this.read(scanner, end, count, ledger, schemas);
+      if (end >= 0) count++;
+    }
+    this.matchedTo = count === 0 ? start : ledger[(count - 1) * this.layout.stride];
     scanner.captures = captures;
     scanner.breaks = breaks;
     return count;

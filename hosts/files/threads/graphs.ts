@@ -24,6 +24,8 @@ import { readAhead } from './read-ahead.js';
 const FIRST_BLOCK_BYTES = 2 ** 16;
 /** After these blocks, memory is set aside for at most so much text like theirs. */
 const [SAMPLE_BLOCKS, MAX_FORESEEN_BYTES] = [4, 2 ** 30];
+/** Where templates read, other threads mostly keep up with the rules. To warm up a reader here would cost about this. */
+const PATIENCE_MS = 200;
 /** More rows than this are not kept in memory, unless a later line has been found to bear on an earlier event. */
 const MAX_ROW_BYTES = 2 ** 27;
 
@@ -152,9 +154,12 @@ class GraphReading implements FileReading {
       canShare: ({ isWhole }: Block) => isWhole,
       send: ({ bytes }: Block) => channel.send(bytes),
       readHere: ({ bytes }: Block) => here.read(bytes),
+      patience: pool.size > 0 && this.isMostlyRows ? PATIENCE_MS : 0,
     };
+    if (sharing.patience > 0) await pool.started();
     try {
-      for await (const { result } of readAhead(blocks, pool, sharing)) {
+      for await (const { block, result: read } of readAhead(blocks, pool, sharing)) {
+        const result = read === undefined && block.isWhole ? await here.read(block.bytes) : read;
         if (!result) return 'unsplittable';
         // The last record before a block may go on in it.
         const before = rdf.delivery.extent;
@@ -167,6 +172,10 @@ class GraphReading implements FileReading {
     } finally {
       channel.close();
     }
+  }
+
+  private get isMostlyRows(): boolean {
+    return (this.rdf.held?.rows ?? 0) > this.rdf.finder.graph.subjectCount;
   }
 
   private noteMerged({ source }: Blocks): void {

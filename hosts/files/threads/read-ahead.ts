@@ -13,6 +13,8 @@ export interface Sharing<Result> {
   send(block: Block): Promise<Result> | null;
   /** Without it, a block waits for a thread until its turn. */
   readHere?(block: Block): Promise<Result>;
+  /** How many milliseconds this thread waits for the others in all, before it reads blocks too. */
+  readonly patience?: number;
 }
 
 export interface ReadBlock<Result> {
@@ -33,6 +35,7 @@ export async function* readAhead<Result>(
   let isClosed = false;
   /** A fault of the source counts after the blocks before it, and that of a thread at once. */
   let failure: { readonly error: unknown; readonly isUrgent: boolean } | undefined;
+  let patience = sharing.patience ?? 0;
   let wake = (): void => {};
   const untaken = (): (typeof queue)[number] | undefined =>
     queue.find(({ isTaken, block }) => !isTaken && sharing.canShare(block));
@@ -80,7 +83,7 @@ export async function* readAhead<Result>(
       if (failure && (failure.isUrgent || queue.length === 0)) throw failure.error;
       const [first] = queue;
       if (first === undefined && isOver) return;
-      const own = sharing.readHere && untaken();
+      const own = sharing.readHere && patience <= 0 ? untaken() : undefined;
       if (first !== undefined && (first.result !== undefined || (!first.isTaken && first !== own))) {
         queue.shift();
         yield first;
@@ -88,7 +91,11 @@ export async function* readAhead<Result>(
       } else if (own !== undefined && sharing.readHere) {
         own.isTaken = true;
         own.result = await sharing.readHere(own.block);
-      } else await new Promise<void>((resolve) => (wake = resolve));
+      } else {
+        const since = performance.now();
+        await new Promise<void>((resolve) => (wake = resolve));
+        patience -= performance.now() - since;
+      }
     }
   } finally {
     isClosed = true;
