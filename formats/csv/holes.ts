@@ -1,5 +1,15 @@
 // The holes of CSV templates.
-import { endOfSequence, lineBreak, nextStop, QUOTE, type Scanner, SPACE, stopAt, TAB } from '../templates/scanner.js';
+import {
+  endOfSequence,
+  lineBreak,
+  NEWLINE,
+  nextStop,
+  QUOTE,
+  type Scanner,
+  SPACE,
+  stopAt,
+  TAB,
+} from '../templates/scanner.js';
 import type { Hole } from '../templates/template.js';
 
 const QUOTES = stopAt(QUOTE);
@@ -18,6 +28,50 @@ export function cellBefore(delimiter: string): Hole {
     });
   cellHoles.set(delimiter, hole);
   return hole;
+}
+
+/** So many cells. It counts delimiters a word at a time, and leaves to `hole` each cell with a quote or other than ASCII. */
+export function cellsBefore(delimiter: string, count: number, hole: Hole): Hole {
+  const byte = delimiter.charCodeAt(0);
+  const stop = stopAt(byte);
+  return (scanner, start) => {
+    const { bytes, view } = scanner;
+    words: for (let at = start, left = count; ; ) {
+      const word = view.getInt32(at, true);
+      // Without the high bits, no sum carries into the next byte.
+      const low = word & 0x7f7f7f7f;
+      const ends = ~(((low ^ stop) + 0x7f7f7f7f) | word) & 0x80808080;
+      const others = (~(((low ^ QUOTES) + 0x7f7f7f7f) & (low + 0x60606060)) | word) & 0x80808080 & ~ends;
+      const found = Math.imul(ends >>> 7, 0x01010101) >>> 24;
+      if (others === 0 && found < left) {
+        left -= found;
+        at = (at + 4) | 0;
+        continue;
+      }
+      for (let marks = ends | others; ; marks &= marks - 1) {
+        let end = (at + ((31 - Math.clz32(marks & -marks)) >> 3)) | 0;
+        if (bytes[end] === byte) {
+          if (--left === 0) return end;
+          continue;
+        }
+        if (bytes[end] !== NEWLINE) {
+          while (end > start && bytes[end - 1] !== byte) end--;
+          end = hole(scanner, end);
+        }
+        if (--left === 0 || end < 0) return end;
+        if (bytes[end] !== byte) return -1;
+        at = end + 1;
+        continue words;
+      }
+    }
+  };
+}
+
+export function paddedHole(hole: Hole): Hole {
+  return (scanner, start) => {
+    const end = hole(scanner, padding(scanner, start));
+    return end < 0 ? end : padding(scanner, end);
+  };
 }
 
 function endOfOddCell(scanner: Scanner, start: number, delimiter: number): number {

@@ -11,11 +11,11 @@ import { lineBreak, NEWLINE, QUOTE, RETURN, type Scanner, SPACE } from '../templ
 import { capture, record, repeat, type Template } from '../templates/template.js';
 import type { CellValue } from './cell.js';
 import type { CsvEvents } from './events.js';
-import { cellBefore, cellOf, looseCellBefore, padding } from './holes.js';
+import { cellBefore, cellOf, cellsBefore, looseCellBefore, paddedHole, padding } from './holes.js';
 import type { Projection, Slot } from './projection.js';
 
-/** A matcher for more would be too large for the optimiser, so those between the read ones are skipped in a loop. */
-const MAX_UNROLLED = 8;
+/** More cells than this between the read ones are skipped faster together. */
+const MAX_UNROLLED = 4;
 
 interface RowStyle {
   /** Whether spaces stand around cells. */
@@ -105,15 +105,7 @@ function rowTemplate(width: number, delimiter: string, read: ReadonlySet<number>
     let count = 0;
     while (column + count < width && !read.has(column + count)) count++;
     if (count > MAX_UNROLLED) {
-      parts.push((scanner, start) => {
-        let at = start - 1;
-        for (let left = count; left > 0; left--) {
-          at = hole(scanner, style.isPadded ? padding(scanner, at + 1) : at + 1);
-          if (at >= 0 && style.isPadded) at = padding(scanner, at);
-          if (at < 0 || (left > 1 && scanner.bytes[at] !== byte)) return -1;
-        }
-        return at;
-      });
+      parts.push(cellsBefore(delimiter, count, style.isPadded ? paddedHole(hole) : hole));
       column += count - 1;
     } else {
       const cell: Template = { kind: 'plain', hole, stops: [byte, QUOTE], end: column < width - 1 ? byte : NEWLINE };

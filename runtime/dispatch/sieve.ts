@@ -18,6 +18,8 @@ export interface Interval {
 export const NO_NUMBERS: Interval = { least: Number.POSITIVE_INFINITY, most: Number.NEGATIVE_INFINITY };
 const ALL_NUMBERS: Interval = { least: Number.NEGATIVE_INFINITY, most: Number.POSITIVE_INFINITY };
 
+/** For a row, the marks of all tests are joined. */
+const Mark = { refused: 0, wanted: 1, doubtful: 2 } as const;
 const Verdict = { unknown: 0, refused: 1, wanted: 2 } as const;
 
 /** No number outside it meets any of these guards. */
@@ -78,7 +80,7 @@ export class ColumnTest {
       const cell = cells[index];
       if (tag === Tag.number) marks[index - from] |= +(cell >= least) & +(cell <= most);
       else if (tag !== Tag.dictionary || cell >= verdicts.length || verdicts[cell | 0] !== Verdict.refused)
-        marks[index - from] = 1;
+        marks[index - from] |= Mark.doubtful;
     }
   }
 
@@ -189,9 +191,11 @@ export class Sieve {
       if (index < this.marksFrom || index >= this.marksTo) this.mark(schemaOf, index, to);
       const { marks, marksFrom } = this;
       const last = Math.min(to, this.marksTo) - 1;
-      while (index < last && marks[index - marksFrom] === 0 && times[index] < until) index++;
+      while (index < last && marks[index - marksFrom] === Mark.refused && times[index] < until) index++;
       if (times[index] >= until) break;
-      if (marks[index - marksFrom] === 0) continue;
+      const mark = marks[index - marksFrom];
+      if (mark === Mark.refused) continue;
+      if (mark === Mark.wanted) break;
       for (let i = 0; i < tests.length; i++) if (tests[i].wants(row, index)) return index;
     }
     return index;
@@ -202,7 +206,7 @@ export class Sieve {
     const { tests, marks } = this;
     const last = Math.min(to, from + MOST_MARKS);
     let end = from;
-    for (const schema = schemaOf[from]; end < last && schemaOf[end] === schema; end++) marks[end - from] = 0;
+    for (const schema = schemaOf[from]; end < last && schemaOf[end] === schema; end++) marks[end - from] = Mark.refused;
     for (let i = 0; i < tests.length; i++) tests[i].mark(marks, from, end);
     this.marksFrom = from;
     this.marksTo = end;

@@ -143,6 +143,8 @@ export const FILES = [
   ['CSV with ids, semicolons and CRLF', 'csv', csv('time,type,V,user,sensor,id', ';', '\r\n', [''])],
   ['padded CSV with two times', 'csv', csv('time,type,v,user.name,user,ts', ', ', '\r')],
   ['CSV with loose quotes', 'csv', csv('time,type,v,user,sensor,speed,name', ',', '\n', ['5" nail'])],
+  ['wide CSV', 'csv', csv('time,type,v,a,b,c,d,e,f,g,h,i', ',', '\n', ['', '"x, y"', 'é', '', '', 'z'])],
+  ['wide padded CSV', 'csv', csv('time,type,v,a,b,c,d,e,f', ' ; ', '\r\n', ['"q"', '', 'z'])],
   ['wide TSV', 'csv', csv('time,type,v,v,sensor,a,b,c,d,e,f,g,h,i,j', '\t', '\n', [...'123456789'])],
 ];
 export const OPTIONS = [

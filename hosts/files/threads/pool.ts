@@ -9,7 +9,7 @@ const MAX_THREADS = 6;
 /** A thread repays its start only with this much to read. */
 const BYTES_PER_THREAD = 6 * 2 ** 20;
 /** A thread has this many blocks in hand, so that it is not idle while the main thread is busy. */
-export const BLOCKS_PER_THREAD = 4;
+export const BLOCKS_PER_THREAD = 6;
 
 export interface PoolOptions {
   /** The default is one less than the machine has cores. */

@@ -4,7 +4,9 @@ import type { Block, Blocks } from '../blocks.js';
 import { BLOCKS_PER_THREAD, type ReaderPool } from './pool.js';
 
 /** For the main thread's own results, while it waits for an earlier one. */
-const SPARE_BLOCKS = 6;
+const SPARE_BLOCKS = 4;
+/** Optimising a template on one more thread takes about this long. */
+export const TEMPLATE_PATIENCE_MS = 200;
 
 export interface Sharing<Result> {
   /** Whether the block may be read now, before those in front of it. */

@@ -11,7 +11,7 @@ import { openSource } from '../source.js';
 import { CUTS, NEWLINE } from '../split.js';
 import { plainRulesOf } from './plain-rules.js';
 import type { Channel, ReaderPool } from './pool.js';
-import { readAhead, type Sharing } from './read-ahead.js';
+import { readAhead, type Sharing, TEMPLATE_PATIENCE_MS } from './read-ahead.js';
 import {
   type RecordBlock,
   RecordBlockReader,
@@ -41,6 +41,7 @@ export async function openRecords(job: FileJob, pool: ReaderPool): Promise<FileR
 }
 
 class RecordReading implements FileReading, Sharing<RecordBlock> {
+  readonly patience: number;
   private readonly blockBytes: number;
   private readonly names = { types: new Set<string>(), properties: new Set<string>() };
   /** The blocks so far, until they hold an event and end between records. */
@@ -57,6 +58,7 @@ class RecordReading implements FileReading, Sharing<RecordBlock> {
     private readonly reader: BatchReader,
   ) {
     this.blockBytes = job.blockBytes ?? BLOCK_BYTES;
+    this.patience = reader.reader.learner === undefined ? 0 : TEMPLATE_PATIENCE_MS;
     this.lead = { blocks: [], length: 0, hasEvent: false };
   }
 
@@ -82,6 +84,7 @@ class RecordReading implements FileReading, Sharing<RecordBlock> {
         if (result?.end && position && isDeepStrictEqual(result.conventions, position.conventions)) {
           yield* this.accept(result, position.lines, result.end, source.bytesRead);
         } else yield* this.readInTurn(block, source.bytesRead);
+        if (this.patience > 0 && job.file.size !== null) await pool.started();
       }
       this.catchUp();
       yield* eventsOf(reader.end(), reader, job, source.bytesRead);
