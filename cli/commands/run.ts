@@ -16,6 +16,9 @@ import { REJECTED_INPUT, RejectsFile } from '../run/rejections.js';
 import { Run } from '../run/run.js';
 import { harmless, tell } from '../terminal.js';
 
+/** With more, the rules take longer than the reading, and a core is free to optimise them. */
+const FEW_RULES = 4;
+
 export const command = defineCommand({
   operands: 'RULES [INPUT...]',
   description: `Runs the rules on the inputs' events, in time order. No input, or -, is standard input.
@@ -60,7 +63,7 @@ Exit status: 0 done; 1 failed; 2 wrong usage or rules that do not compile; 3 som
       const rejects = options.rejects === undefined ? undefined : new RejectsFile(options.rejects, inUse);
       const render = await openOutput(picked, options);
       const { drain, quiet, plugin } = options;
-      void delayOptimiser(pool);
+      if (loaded.program.plan.rules.length <= FEW_RULES) void delayOptimiser(pool);
       return await new Run(loaded, inputs, { render, rejects, drain, quiet, hasPlugins: plugin.length > 0 }).complete();
     } finally {
       pool.close();
