@@ -63,16 +63,13 @@ export class BatchReader {
     this.builder = new BatchBuilder(output.pathsOf, output.dictionary);
     this.decode = decoderFor(options.file);
     const { again } = output;
-    this.reader = createReader(
-      { ...options, again: again && (() => decoded(again(), options.file)) },
-      {
-        event: (event) => this.add(event),
-        reject: (rejection) => {
-          if (!this.isPriming && !this.isRereading)
-            output.reject({ ...rejection, line: rejection.line + this.lineShift });
-        },
+    this.reader = createReader(Object.assign({}, options, { again: again && (() => decoded(again(), options.file)) }), {
+      event: (event) => this.add(event),
+      reject: (rejection) => {
+        if (!this.isPriming && !this.isRereading)
+          output.reject({ ...rejection, line: rejection.line + this.lineShift });
       },
-    );
+    });
     this.originals = output.keepsOriginals ? new Originals() : undefined;
     const { builder, originals } = this;
     const target = {

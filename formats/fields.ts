@@ -37,8 +37,14 @@ export type ChosenNames = Pick<ReadOptions, 'time' | 'typeField' | 'idField' | '
 
 export function rolesOf(names: readonly string[], { time, typeField, idField, isVersion1 }: ChosenNames): Roles {
   const folded = names.map((name) => name.toLowerCase());
-  const find = (wanted: readonly string[]): number[] =>
-    [...new Set(wanted.flatMap((name) => [names.indexOf(name), folded.indexOf(name)]))].filter((index) => index >= 0);
+  const find = (wanted: readonly string[]): number[] => {
+    const found: number[] = [];
+    for (const name of wanted) {
+      for (const index of [names.indexOf(name), folded.indexOf(name)])
+        if (index >= 0 && !found.includes(index)) found.push(index);
+    }
+    return found;
+  };
   return {
     id: (idField === undefined ? find(ID_NAMES) : indexesOfName(idField, names))[0] ?? -1,
     type: (typeField === undefined ? find(TYPE_NAMES) : indexesOfName(typeField, names))[0] ?? -1,

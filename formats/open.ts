@@ -70,18 +70,15 @@ export async function openReader(
   const reread = keepsRejections ? () => decoded(input.chunks(), file) : undefined;
   // Only a stream's events, and those of one batch among many, can turn out to be late.
   const keepsOriginals = (input.stream || input.isBatch === true) && keepsRejections !== false;
-  const reader = new BatchReader(
-    await format.load(),
-    { ...options, ...rules, ...place, file, reread },
-    {
-      pathsOf: pathsIn(rules),
-      dictionary,
-      keepsOriginals,
-      mayRestart: isRepeatable,
-      again: isRepeatable ? () => input.chunks() : undefined,
-      reject,
-    },
-  );
+  // For each of a service's messages, a spread that adds keys would cost V8 a new hidden class.
+  const reader = new BatchReader(await format.load(), Object.assign({}, options, rules, place, { file, reread }), {
+    pathsOf: pathsIn(rules),
+    dictionary,
+    keepsOriginals,
+    mayRestart: isRepeatable,
+    again: isRepeatable ? () => input.chunks() : undefined,
+    reject,
+  });
   if (resume !== undefined) {
     await reader.prime(resume.lead);
     reader.moveTo(resume.position);

@@ -28,7 +28,7 @@ export function nameOf({ number, origin }: Message): string {
   return origin?.name ?? `batch${number}`;
 }
 
-/** Plain data, which can go to another thread. */
+/** Plain data, which can go to another thread. A spread that adds keys would be slow here, as in `openReader`. */
 export function taskOf(message: Message, setup: ReaderSetup): MessageTask {
   const reading = withDeclared(setup.reading, message.declared);
   const { format, body, version, origin } = message;
@@ -37,12 +37,11 @@ export function taskOf(message: Message, setup: ReaderSetup): MessageTask {
     format: format === 'xml' ? xmlFormat(reading, body.toString()).name : format,
     bytes: body,
     firstLine: origin?.line,
-    options: {
-      ...reading,
+    options: Object.assign({}, reading, {
       type: message.type ?? reading.type,
       defaultType: origin?.defaultType ?? DEFAULT_TYPE,
       isVersion1: version === undefined,
-    },
+    }),
     keepsRejections: false,
   };
 }
@@ -59,9 +58,9 @@ export function eventsOf(
   }: Pick<MessageTask & ReadingOptions, 'keepsRejections' | 'onUnreadableCell' | 'isInBackground'> = {},
 ): Promise<MessageEvents> {
   const task = taskOf(message, setup);
-  const options = { ...task.options, onUnreadableCell };
+  Object.assign(task.options, { onUnreadableCell });
   const rules = { needs, knowledge, prefixes: setup.prefixes };
-  return eventsIn({ ...task, options, keepsRejections, isInBackground, readRelative: contextReader(setup) }, rules);
+  return eventsIn(Object.assign(task, { keepsRejections, isInBackground, readRelative: contextReader(setup) }), rules);
 }
 
 /** Events before the time `watermark` are late. */

@@ -43,10 +43,10 @@ async function postEvents({ asked, response, service: { pipeline }, uploads }: E
   // A retry may come from another address, so only a name sets a sender's keys apart.
   const key = given === undefined ? undefined : JSON.stringify(['http', name, given]);
   const declared = pipeline.declaredFor(source);
-  const message = { source, key, declared, format: asked.format(declared?.format), type: asked.text('type') };
+  const [format, type] = [asked.format(declared?.format), asked.text('type')];
   pipeline.checkRoom(source);
   await uploads.lend(asked.request, async (bytes) => {
-    const arrival = { ...message, bytes };
+    const arrival = { source, key, declared, format, type, bytes };
     await pipeline.checkRoomFor(arrival);
     sendJson(response, await pipeline.ingest(arrival));
   });

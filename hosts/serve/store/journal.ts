@@ -39,7 +39,7 @@ export class Journal {
   /** A checksum, a line of JSON, and the entry's text as it came, which saves escaping it. */
   append(entry: Entry, file?: BodyFile): void {
     const number = ++this.length;
-    const head = { ...entry, text: undefined, body: undefined, fileChecksum: file?.checksum };
+    const head = Object.assign({}, entry, { text: undefined, body: undefined, fileChecksum: file?.checksum });
     const text = file ? '' : 'body' in entry ? entry.body : 'text' in entry ? entry.text : '';
     if (file) this.store.putAfter(file.written, file.length);
     this.store.put(ENTRIES.key(number), withChecksum(NO_KEY, `${JSON.stringify(head)}\n`, text));

@@ -106,7 +106,13 @@ export class Store {
       this.isGathering = false;
       const changes = this.changes.splice(0);
       if (this.files.length > 0) await Promise.all(this.files.splice(0));
-      await this.database.batch(changes, { sync: true });
+      // Given a list, the library copies the options into each change, which takes longer.
+      const batch = this.database.batch();
+      for (const change of changes) {
+        if (change.type === 'put') batch.put(change.key, change.value);
+        else batch.del(change.key);
+      }
+      await batch.write({ sync: true });
       // LevelDB does not flush the name of a new log file, nor on macOS the drive's cache. Node's flush does both.
       await this.flushFolder();
     });
