@@ -5,14 +5,15 @@ import type { Action } from '../../compiler/plan.js';
 import type { EventBatch, Schema } from '../../events/batch.js';
 import type { EventTypes, PlainEvent } from '../../events/event.js';
 import { type Row, Rows } from '../../events/row.js';
+import type { SchemaTable, Shape } from '../../events/schemas.js';
 import { type Path, termOf } from '../../values/name.js';
 import { Access, type Origin } from '../access/access.js';
 import type { Ends } from '../access/cells.js';
+import { type PlainCopier, plainCopier } from '../access/copier.js';
 import { typesOf } from '../access/plain.js';
 import type { SeenTypes } from '../access/seen-types.js';
 import type { KeyTyping } from '../knowledge/key-typing.js';
 import type { KnowledgeSource } from '../knowledge/source.js';
-import { Holding } from './held-event.js';
 import { MadeType } from './made.js';
 import type { Route } from './route.js';
 import type { Sieve } from './sieve.js';
@@ -41,6 +42,33 @@ export class Kind {
   get holding(): Holding {
     this.ownHolding ??= new Holding(this.types, this.table);
     return this.ownHolding;
+  }
+}
+
+/** How the plain events of one kind are copied when they must wait. */
+export class Holding {
+  readonly copy: PlainCopier;
+  /** By a path's id: its place among the cells, or -1. */
+  readonly columns: Int32Array;
+  /** The kind of the copies. */
+  readonly kind: Kind;
+  readonly shape: Shape;
+  readonly width: number;
+  /** The table that last numbered `shape`, and its number there. */
+  schemas: SchemaTable | null = null;
+  schema = 0;
+
+  constructor(
+    types: Kind['types'],
+    readonly table: KindTable,
+  ) {
+    this.kind = table.source(types);
+    const { paths } = this.kind;
+    this.width = paths.length;
+    this.copy = plainCopier(paths, table.knowledge, table.cache);
+    this.columns = new Int32Array(table.needs.paths.length).fill(-1);
+    for (const [column, { id }] of paths.entries()) this.columns[id] = column;
+    this.shape = { file: '', types, isNode: false, isGraph: false };
   }
 }
 
