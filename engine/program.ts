@@ -1,5 +1,6 @@
 import { type Evidence, withEvidence } from '../compiler/analysis/evidence.js';
 import { Needs } from '../compiler/analysis/needs.js';
+import { CodeCache } from '../compiler/emit/code.js';
 import type { ProgramPlan, RulePlan, Strategy } from '../compiler/plan.js';
 import { autoChoices, type Choice } from '../compiler/strategies/choice.js';
 import type { Diagnostic } from '../grammar/diagnostic.js';
@@ -70,6 +71,7 @@ export class Program {
       rulesIn,
       evidence: settings,
       keeping: (evidence) => this.keeping(evidence).blueprint,
+      sharedCode: new CodeCache(true),
       strategyOf: (rule) => this.strategyOf(rule),
       isIndexed: (rule) => sharing.filters && this.strategyOf(rule) !== 'reference',
       shares: (rule) => (rule.kind === 'aggregate' ? sharing.panes : sharing.leaves),

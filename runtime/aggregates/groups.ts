@@ -2,6 +2,7 @@ import type { Key } from '../../values/key.js';
 import type { Entry } from '../state/entry.js';
 import type { SavedData } from '../state/runner.js';
 import type { Pane } from './pane.js';
+import type { Places } from './places.js';
 import { type Column, copyOf, type Reducer, trim } from './reducer.js';
 
 const NONE = -1;
@@ -53,6 +54,9 @@ export class Groups {
   readonly columns: readonly Column[];
   private readonly byNumber: (Group | null)[] = [];
   private readonly freeNumbers: number[] = [];
+  /** The groups by their places in the last pane, which saves hashing their keys. Some may have gone since. */
+  private byPlace: (Group | null)[] = [];
+  private places: Places | null = null;
   private front = new Stack();
   private back = new Stack();
   /** How many cells of the front stack have gone. */
@@ -94,15 +98,23 @@ export class Groups {
     return group;
   }
 
-  /** `places` says where each of this rule's aggregates stands among the pane's. */
-  addPane({ keys, last, summaries }: Pane, places: readonly number[], expiry: number): void {
+  /** `positions` says where each of this rule's aggregates stands among the pane's. */
+  addPane({ placed, places, last, summaries }: Pane, positions: readonly number[], expiry: number): void {
     const lastEntries = last.all();
     const { columns } = this;
-    for (let row = 0; row < keys.length; row++) {
-      const group = this.groupOf(keys[row], lastEntries[row]);
+    if (places !== this.places) [this.places, this.byPlace] = [places, []];
+    const { byPlace } = this;
+    while (byPlace.length < places.keys.length) byPlace.push(null);
+    for (let row = 0; row < placed.length; row++) {
+      const place = placed[row];
+      const known = byPlace[place];
+      const isLive = known !== null && this.byNumber[known.number] === known;
+      const group = isLive ? known : this.groupOf(places.keys[place], lastEntries[row]);
+      if (!isLive) byPlace[place] = group;
+      group.last = lastEntries[row];
       const cell = this.addCell(group, expiry);
       for (let at = 0; at < columns.length; at++)
-        columns[at].addSummary(group.number, cell, summaries[places[at]], row);
+        columns[at].addSummary(group.number, cell, summaries[positions[at]], row);
     }
   }
 

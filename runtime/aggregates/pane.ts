@@ -9,7 +9,8 @@ import type { Reducer, Summaries } from './reducer.js';
  * of the groups' first events.
  */
 export class Pane {
-  readonly keys: Key[] = [];
+  /** By row: its group's place. */
+  readonly placed: number[] = [];
   readonly last = new LastEntries();
   /** One for each reducer. */
   readonly summaries: readonly Summaries[];
@@ -23,16 +24,16 @@ export class Pane {
     /** It must take no more events. */
     previous: Pane | null = null,
   ) {
-    const isMostlyLive = previous !== null && previous.places.keys.length <= 4 * previous.keys.length;
+    const isMostlyLive = previous !== null && previous.places.keys.length <= 4 * previous.placed.length;
     this.places = isMostlyLive ? previous.places : new Places();
-    this.rowsBefore = isMostlyLive ? previous.rowsBefore + previous.keys.length : 0;
+    this.rowsBefore = isMostlyLive ? previous.rowsBefore + previous.placed.length : 0;
     this.summaries = reducers.map((reducer) => reducer.newSummaries());
   }
 
   /** Rows, and the single values that they keep. */
   get size(): number {
     const { summaries } = this;
-    let size = this.keys.length;
+    let size = this.placed.length;
     for (let i = 0; i < summaries.length; i++) size += summaries[i].values;
     return size;
   }
@@ -55,7 +56,7 @@ export class Pane {
 
   private open(place: number): number {
     const { places, summaries } = this;
-    const row = this.keys.push(places.keys[place]) - 1;
+    const row = this.placed.push(place) - 1;
     places.rows[place] = this.rowsBefore + row;
     for (let i = 0; i < summaries.length; i++) summaries[i].clear(row);
     return row;

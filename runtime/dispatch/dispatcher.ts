@@ -224,7 +224,7 @@ export class Dispatcher implements EngineContext {
     const { source, plan, functions, needs, limits } = blueprint;
     this.blueprint = blueprint;
     this.limits = limits;
-    this.cache = new CodeCache(plan.rules.length > FEW_RULES);
+    this.cache = plan.rules.length > FEW_RULES ? blueprint.sharedCode : new CodeCache(false);
     this.host.follow(source, plan, functions);
     this.seenTypes.watch(needs.types);
     this.sharedStates.close();

@@ -3,6 +3,7 @@ import type { Evidence } from '../../compiler/analysis/evidence.js';
 import type { Needs } from '../../compiler/analysis/needs.js';
 import { orderRules } from '../../compiler/analysis/order.js';
 import type { EventAccess } from '../../compiler/emit/arrival.js';
+import type { CodeCache } from '../../compiler/emit/code.js';
 import { pathName } from '../../compiler/emit/layout.js';
 import type { ProgramPlan, RulePlan } from '../../compiler/plan.js';
 import { CompileError, locate } from '../../grammar/diagnostic.js';
@@ -27,6 +28,8 @@ export interface Blueprint {
   /** What its rules keep beyond what they read, and the same rules keeping this too. */
   readonly evidence: Evidence;
   keeping(evidence: Partial<Evidence>): Blueprint;
+  /** For all its engines, so that a later one finds the code optimised. */
+  readonly sharedCode: CodeCache;
   strategyOf(rule: RulePlan): string;
   isIndexed(rule: RulePlan): boolean;
   shares(rule: RulePlan): boolean;

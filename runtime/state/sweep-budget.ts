@@ -1,6 +1,6 @@
 /** All rules together may keep this much that is of no use, so as to sweep less often. */
-const TOTAL = 6144;
-const LEAST = 64;
+const TOTAL = 5120;
+const LEAST = 32;
 
 /** Divides that budget among the rules by how fast each grows, so that idle rules take none from busy ones. */
 export class SweepBudget {
