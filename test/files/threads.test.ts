@@ -22,7 +22,7 @@ beforeAll(async () => {
     const send = (task) => channel.send(task)?.finally(() => blocksSent++) ?? null;
     return { ...channel, send };
   };
-  pool.expect(Number.POSITIVE_INFINITY, ['csv', 'turtle']);
+  pool.expect(Number.POSITIVE_INFINITY, ['csv', 'json', 'turtle']);
   await pool.started();
 }, 30_000);
 afterAll(() => pool.close());

@@ -120,8 +120,8 @@ export async function blockReaderFor(
   return reader;
 }
 
-export async function loadGraphReader(format: string): Promise<void> {
-  await loadRdfReader(format as RdfFormat, []);
+export async function loadGraphReader(format: RdfFormat): Promise<void> {
+  await loadRdfReader(format, []);
 }
 
 export function serveGraph(job: GraphJob, rules: RulesInUse): Serve {

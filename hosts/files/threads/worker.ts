@@ -2,8 +2,8 @@
 import { on } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { RulesInUse } from '../../../formats/open.js';
+import { isRdfFormat } from '../../../formats/rdf/syntaxes.js';
 import { formatNamed, type InputFormat } from '../../../formats/table.js';
-import { hasRecords } from '../split.js';
 import { serveMessages } from './messages.js';
 import { rulesFrom } from './plain-rules.js';
 import type { Job, Reply, Request, Serve } from './protocol.js';
@@ -34,8 +34,8 @@ async function answer({ id, opening, task }: Request): Promise<void> {
 }
 
 for (const format of (workerData as string[]).map(formatNamed) as InputFormat[]) {
-  if (hasRecords(format)) await format.load();
-  else await (await import('./graph-blocks.js')).loadGraphReader(format.name);
+  if (isRdfFormat(format.name)) await (await import('./graph-blocks.js')).loadGraphReader(format.name);
+  else await format.load();
 }
 port.postMessage({ packed: null } satisfies Reply);
 for await (const [request] of on(port, 'message') as AsyncIterable<[Request]>) {
