@@ -4,7 +4,7 @@ import { InputError, type InputRejection } from '../../../formats/reader.js';
 import type { InputFormat } from '../../../formats/table.js';
 import { messageOf } from '../refusal.js';
 import type { Settings } from '../settings.js';
-import { isZipped, unmarked } from '../text.js';
+import { isZipped, plainOf, unmarked } from '../text.js';
 import type { BackPressure } from './back-pressure.js';
 import type { Message, MessageOrigin } from './entries.js';
 import { type EarlyReading, ReadAhead } from './read-ahead.js';
@@ -42,7 +42,7 @@ export class Messages {
   constructor(
     private readonly state: State,
     private readonly pressure: BackPressure,
-    private readonly settings: Pick<Settings, 'rejects'>,
+    private readonly settings: Pick<Settings, 'rejects' | 'maxBody'>,
   ) {
     this.ahead = new ReadAhead(state.rules);
   }
@@ -70,6 +70,16 @@ export class Messages {
   readAhead(arrival: Arrival, at: number, others: number): EarlyReading | undefined {
     if (isZipped(arrival.bytes)) return undefined;
     return this.ahead.start(this.numbered(arrival, unmarked(arrival.bytes), at, others), others > 0);
+  }
+
+  /** Ascending. None if it cannot be read. */
+  async timesOf(arrival: Arrival): Promise<Float64Array> {
+    try {
+      const body = await plainOf(arrival.bytes, this.settings.maxBody, arrival.format.name);
+      return (await this.state.read(this.numbered(arrival, body, Date.now()))).times;
+    } catch {
+      return new Float64Array();
+    }
   }
 
   /** One that cannot be read to its end is rejected whole. */

@@ -284,14 +284,9 @@ export class Pipeline {
   private async obstacleTo(arrival: Arrival): Promise<string | undefined> {
     const { source, bytes } = arrival;
     if (isHeartbeat(bytes)) return undefined;
-    const { maxBody } = this.settings;
-    const timesOf = async (): Promise<Float64Array> =>
-      (
-        await this.state.read(
-          this.messages.numbered(arrival, await plainOf(bytes, maxBody, arrival.format.name), Date.now()),
-        )
-      ).times;
-    return this.pressure.ofEvents(source, plainSize(bytes, maxBody), () => timesOf().catch(() => new Float64Array()));
+    return this.pressure.ofEvents(source, plainSize(bytes, this.settings.maxBody), () =>
+      this.messages.timesOf(arrival),
+    );
   }
 
   private refuse(source: string, cause: string | undefined): void {
