@@ -116,7 +116,9 @@ export class PatternRunner implements Runner {
     selection.isDeadline = false;
   }
 
-  begin(): void {}
+  begin(): void {
+    this.roomUntilSweep = this.rule.roomAfter(0);
+  }
 
   collect(): void {
     this.deadlinePruner?.prune(this.anchors);

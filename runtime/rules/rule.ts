@@ -173,7 +173,7 @@ export class RunningRule implements RuleContext {
   /** Near the limit it sweeps more often, but not so often that sweeping is all it does. */
   roomAfter(size: number): number {
     const { limits } = this.engine;
-    this.engine.checkMemory();
+    if (size > 0) this.engine.checkMemory();
     return Math.min(Math.max(size, this.nextSweepBudget()), Math.max(limits.heldState - size, Math.floor(size / 16)));
   }
 
