@@ -108,11 +108,11 @@ export class RowWriter implements InlineSink {
     const from = scanner.captures[2 * slot];
     const to = scanner.captures[2 * slot + 1];
     if (from < 0) return Number.NaN;
+    const { last } = this;
+    if (to - from === last.to - last.from && repeats(scanner, from, last.from, last.to)) return last.time;
     const inset = scanner.bytes[from] === QUOTE ? 1 : 0;
     const iso = this.isoTimes?.at(scanner, from + inset, to - inset) ?? Number.NaN;
     if (!Number.isNaN(iso)) return iso;
-    const { last } = this;
-    if (to - from === last.to - last.from && repeats(scanner, from, last.from, last.to)) return last.time;
     const time = this.fields.timeOf(this.timeValue(scanner, from, to), scanner.line);
     if (typeof time !== 'number') return Number.NaN;
     if (this.plan.timeSlots.length === 1) {
