@@ -89,9 +89,6 @@ export class RecordBlockReader {
 export function serveRecords(job: RecordJob, rules: RulesInUse): Serve {
   const reader = new RecordBlockReader(job, rules);
   const packer = new Packer();
-  // When a thread first hands memory over, V8 drops all code that uses typed arrays. Now there is none yet.
-  const nothing = new ArrayBuffer(0);
-  structuredClone(nothing, { transfer: [nothing] });
   return async (task: RecordTask) => {
     const block = await reader.read(task);
     const batches = block.batches.map((batch) => {
