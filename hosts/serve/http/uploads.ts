@@ -1,8 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import { Refusal } from '../refusal.js';
-import { LARGE_BODY, roomForBody } from '../store/bodies.js';
+import { LARGE_BODY } from '../store/bodies.js';
 import { tooLarge } from '../text.js';
 
+/** Only the part of a buffer that has been written to takes memory. */
 const [SHARED_BUFFERS, SHARED_BYTES] = [8, 2 ** 24];
 
 /** Takes in bodies, within a limit on each and on all that are on their way together. */
@@ -40,7 +41,7 @@ export class Uploads {
     if (!(length >= LARGE_BODY && length <= SHARED_BYTES)) return undefined;
     if (this.spare.length > 0 || this.made === SHARED_BUFFERS) return this.spare.pop();
     this.made++;
-    return roomForBody(SHARED_BYTES);
+    return Buffer.from(new SharedArrayBuffer(SHARED_BYTES));
   }
 
   /** Gives the body's length. The socket outlives a refusal, to carry the answer. */
