@@ -1,5 +1,6 @@
 // What a Parquet file unpacks to. Its index, its pages' headers and the counts within its pages may all understate that,
 // and the library believes them. So each is looked at before it is acted on. A value counts as a byte at least.
+// This uses inner modules of the library, so package.json names its exact version.
 import { type ColumnMetaData, parquetMetadata, parquetSchema, type SchemaTree } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { deltaBinaryUnpack } from 'hyparquet/src/delta.js';
