@@ -1,5 +1,6 @@
-// The events that cannot go straight to the rules: they are rejected, or wait for the watermark or the clock.
+// Checks events. Those that cannot go straight to the rules are rejected, or wait for the watermark or the clock.
 import type { PlainEvent, Rejection, SourceEvent } from '../events/event.js';
+import { plainTime } from '../runtime/access/plain.js';
 import type { Dispatcher } from '../runtime/dispatch/dispatcher.js';
 import type { Kind } from '../runtime/dispatch/kinds.js';
 import type { EventId } from '../runtime/state/entry.js';
@@ -25,7 +26,24 @@ export class Admission {
     return this.clock;
   }
 
-  admitPlain(event: PlainEvent, kind: Kind | null, time: number, source: SourceName | undefined): void {
+  admitPlain(event: PlainEvent, source: SourceName | undefined): void {
+    const { dispatcher, sequencer } = this;
+    const time = plainTime(event.time, this.options.timeUnit);
+    const kind = dispatcher.kinds.ofPlain(event);
+    const id = event.id ?? sequencer.arrivals + 1;
+    const isIdPlain = typeof id === 'string' || id !== event.id;
+    if (source === undefined && kind !== null && isIdPlain && sequencer.admits(time)) {
+      if (this.mayOpen(event, time)) sequencer.open(time);
+      sequencer.pass(kind, event, id, Math.floor(time));
+    } else this.admitUnusual(event, kind, time, source);
+  }
+
+  /** The next events need few checks, unless their times need converting or a new schema could change their kinds. */
+  private mayOpen(event: PlainEvent, time: number): boolean {
+    return time === event.time && (this.options.timeUnit ?? 'ms') === 'ms' && this.dispatcher.knowledge === null;
+  }
+
+  private admitUnusual(event: PlainEvent, kind: Kind | null, time: number, source: SourceName | undefined): void {
     const { sequencer } = this;
     const id = event.id === undefined || event.id === null ? sequencer.arrivals + 1 : givenId(event.id);
     const { watermark } = sequencer;
@@ -41,8 +59,7 @@ export class Admission {
     else if (clock) this.admitByClock(clock, kind, event, id, time);
     else if (watermark.maxDelay === 0 && sequencer.isIdle) sequencer.pass(kind, event, id, Math.floor(time));
     else {
-      const isPlain = (this.options.timeUnit ?? 'ms') === 'ms' && this.dispatcher.knowledge === null;
-      if (isPlain && time === event.time) sequencer.openToHold(time);
+      if (this.mayOpen(event, time)) sequencer.openToHold(time);
       sequencer.holder.hold(sequencer.holder.copyOf(kind, event, id, time));
       sequencer.arrived(time);
     }

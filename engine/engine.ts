@@ -85,33 +85,27 @@ export class Engine {
 
   /** Takes one event. It copies what the rules read, so the object may be used again. */
   push(event: PlainEvent, options?: PushOptions): void {
-    const { dispatcher, sequencer } = this;
+    // V8 inlines this into the caller's loop, and whatever it calls takes room from the caller's own functions.
+    const { sequencer } = this;
     const time = typeof event === 'object' ? event?.time : null;
-    const isOpen = typeof time === 'number' && options === undefined && sequencer.isOpenAt(time);
-    const kind = isOpen ? dispatcher.kinds.ofPlain(event) : null;
-    if (kind === null || (event.id !== undefined && typeof event.id !== 'string')) this.pushChecked(event, options);
-    else if (sequencer.watermark.maxDelay > 0) sequencer.hold(kind, event, event.id, time as number);
-    else sequencer.pass(kind, event, event.id ?? sequencer.arrivals + 1, Math.floor(time as number));
+    if (typeof time === 'number' && options === undefined && sequencer.isOpenAt(time)) {
+      const { type, id } = event;
+      const { kinds } = this.dispatcher;
+      const kind = (typeof type === 'string' ? kinds.plainByType[type] : undefined) ?? kinds.ofPlain(event);
+      if (kind !== null && (id === undefined || typeof id === 'string')) {
+        if (sequencer.watermark.maxDelay > 0) sequencer.hold(kind, event, id, time);
+        else sequencer.pass(kind, event, id ?? sequencer.arrivals + 1, Math.floor(time));
+        return;
+      }
+    }
+    this.pushChecked(event, options);
   }
 
   private pushChecked(event: PlainEvent, options?: PushOptions): void {
-    const { dispatcher, sequencer } = this;
-    sequencer.shut();
+    this.sequencer.shut();
     if (!this.isReady()) this.prepare();
-    if (typeof event !== 'object' || event === null) {
-      this.admission.refuse(event);
-      return;
-    }
-    const time = plainTime(event.time, this.timeUnit);
-    const kind = dispatcher.kinds.ofPlain(event);
-    const id = event.id ?? sequencer.arrivals + 1;
-    const source = options?.source;
-    const isIdPlain = typeof id === 'string' || id !== event.id;
-    if (source === undefined && kind !== null && isIdPlain && sequencer.admits(time)) {
-      // The next events need few checks, unless their times need converting or a new schema could change their kinds.
-      if (time === event.time && this.timeUnit === 'ms' && dispatcher.knowledge === null) sequencer.open(time);
-      sequencer.pass(kind, event, id, Math.floor(time));
-    } else this.admission.admitPlain(event, kind, time, source);
+    if (typeof event !== 'object' || event === null) this.admission.refuse(event);
+    else this.admission.admitPlain(event, options?.source);
   }
 
   /** @internal Takes an event that has been read. A sorted document's may leap ahead. */

@@ -85,8 +85,8 @@ export class KindTable {
   readonly hasDomains: boolean;
   readonly cache = new CodeCache(true);
   private readonly byTyping = new WeakMap<KeyTyping, Kind>();
-  /** An object finds a string in half the time that a `Map` takes. */
-  private plainByType: Record<string, Kind | undefined> = Object.create(null);
+  /** Without domains, what `ofPlain` has given. An object finds a string in half the time that a `Map` takes. */
+  plainByType: Record<string, Kind | undefined> = Object.create(null);
   private untyped: Kind | null = null;
   private readonly byName = new Map<string, Kind>();
   private readonly byTypes = new WeakMap<readonly string[], Kind>();
