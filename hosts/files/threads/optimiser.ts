@@ -9,5 +9,5 @@ import type { ReaderPool } from './pool.js';
 export async function delayOptimiser(pool: ReaderPool): Promise<void> {
   // Once a flag has changed, V8 ignores all stored bytecode. So the readers load first, on every thread.
   await Promise.all([pool.started(), setImmediate()]);
-  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=500000');
+  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=300000');
 }
