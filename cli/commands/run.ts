@@ -63,7 +63,7 @@ Exit status: 0 done; 1 failed; 2 wrong usage or rules that do not compile; 3 som
       const rejects = options.rejects === undefined ? undefined : new RejectsFile(options.rejects, inUse);
       const render = await openOutput(picked, options);
       const { drain, quiet, plugin } = options;
-      if (loaded.program.plan.rules.length <= FEW_RULES) void delayOptimiser(pool);
+      if (loaded.program.plan.rules.length <= FEW_RULES) void delayOptimiser(pool, inputs.hasStreams);
       return await new Run(loaded, inputs, { render, rejects, drain, quiet, hasPlugins: plugin.length > 0 }).complete();
     } finally {
       pool.close();

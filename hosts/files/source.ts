@@ -98,8 +98,9 @@ class ChunkSource implements Source {
     let length = 0;
     while (this.rest.length > 0) {
       const part = this.rest.subarray(0, into.length - length);
-      // Unlike `set`, this copies into shared memory at full speed.
-      length += Buffer.from(part.buffer, part.byteOffset, part.length).copy(into, length);
+      // Unlike `set` and `copy`, this writes to shared memory at full speed.
+      into.fill(part, length, length + part.length);
+      length += part.length;
       this.rest = this.rest.subarray(part.length);
       if (length === into.length || (this.mayPause && (length < TRICKLE_BYTES || performance.now() > deadline))) break;
       if (await this.hasMore()) await this.refill();

@@ -7,7 +7,7 @@ import type { Job, Reply, Request } from './protocol.js';
 /** With more, the engine cannot take the events as fast as they come. */
 const MAX_THREADS = 6;
 /** A thread repays its start only with this much to read. */
-const BYTES_PER_THREAD = 6 * 2 ** 20;
+export const BYTES_PER_THREAD = 6 * 2 ** 20;
 /** A thread has this many blocks in hand, so that it is not idle while the main thread is busy. */
 export const BLOCKS_PER_THREAD = 6;
 

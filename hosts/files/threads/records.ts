@@ -10,7 +10,7 @@ import { BLOCK_BYTES, eventsOf, type FileJob, type FileReading, readerFor } from
 import { openSource } from '../source.js';
 import { CUTS, NEWLINE } from '../split.js';
 import { plainRulesOf } from './plain-rules.js';
-import type { Channel, ReaderPool } from './pool.js';
+import { BYTES_PER_THREAD, type Channel, type ReaderPool } from './pool.js';
 import { readAhead, type Sharing, TEMPLATE_PATIENCE_MS } from './read-ahead.js';
 import {
   type RecordBlock,
@@ -77,14 +77,16 @@ class RecordReading implements FileReading, Sharing<RecordBlock> {
     try {
       for await (const { block, result: read } of readAhead(blocks, pool, this)) {
         if (this.isBulky(block)) this.bytesInBulk += block.bytes.length;
-        pool.expect(this.bytesInBulk, [job.file.format.name]);
+        // A stream that fills a block without a pause has a backlog, and most such are long.
+        const hasBacklog = job.file.size === null && block.bytes.length > BLOCK_BYTES / 2;
+        pool.expect(this.bytesInBulk + (hasBacklog ? BYTES_PER_THREAD : 0), [job.file.format.name]);
         const result = this.trusted(block, read);
         if (result !== undefined) this.noteNames(result);
         const { position } = this;
         if (result?.end && position && isDeepStrictEqual(result.conventions, position.conventions)) {
           yield* this.accept(result, position.lines, result.end, source.bytesRead);
         } else yield* this.readInTurn(block, source.bytesRead);
-        if (this.patience > 0 && job.file.size !== null) await pool.started();
+        if (this.patience > 0 && (job.file.size !== null || hasBacklog)) await pool.started();
       }
       this.catchUp();
       yield* eventsOf(reader.end(), reader, job, source.bytesRead);
@@ -160,7 +162,9 @@ class RecordReading implements FileReading, Sharing<RecordBlock> {
     const plainRules = plainRulesOf(rules);
     if (plainRules === undefined) return;
     const input = { name: file.name, stream, keepsRejections };
-    const job: RecordJob = { kind: 'records', format: file.format.name, input, options, lead };
+    // Blocks are shared only where there is enough to repay a thread.
+    const sized = { ...options, size: Math.max(file.size ?? 0, BYTES_PER_THREAD) };
+    const job: RecordJob = { kind: 'records', format: file.format.name, input, options: sized, lead };
     const channel: Shared['channel'] = this.pool.open(job, plainRules, recordReceiver);
     this.shared = { lead, blocks: new WeakSet(), channel, here: new RecordBlockReader(job, rules) };
   }
