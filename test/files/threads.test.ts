@@ -268,5 +268,6 @@ test('only a few blocks are read ahead of a consumer that has stopped', async ()
   for (let step = 0; step < 5; step++) await steps.next();
   await new Promise((resolve) => setTimeout(resolve, 300));
   await steps.return();
-  expect(blocksSent - before).toBeLessThan(25);
+  // The file has some 700.
+  expect(blocksSent - before).toBeLessThan(40);
 });

@@ -18,14 +18,12 @@ import { GraphBlockReader, type GraphJob, graphReceiver } from './graph-blocks.j
 import { mergeBlock } from './graph-merge.js';
 import { plainRulesOf } from './plain-rules.js';
 import type { ReaderPool } from './pool.js';
-import { readAhead } from './read-ahead.js';
+import { readAhead, TEMPLATE_PATIENCE_MS } from './read-ahead.js';
 
 /** The other threads wait for the first block, so it is short. */
 const FIRST_BLOCK_BYTES = 2 ** 16;
 /** After these blocks, memory is set aside for at most so much text like theirs. */
 const [SAMPLE_BLOCKS, MAX_FORESEEN_BYTES] = [4, 2 ** 30];
-/** Where templates read, other threads mostly keep up with the rules. To warm up a reader here would cost about this. */
-const PATIENCE_MS = 200;
 /** More rows than this are not kept in memory, unless a later line has been found to bear on an earlier event. */
 const MAX_ROW_BYTES = 2 ** 27;
 
@@ -154,7 +152,7 @@ class GraphReading implements FileReading {
       canShare: ({ isWhole }: Block) => isWhole,
       send: ({ bytes }: Block) => channel.send(bytes),
       readHere: ({ bytes }: Block) => here.read(bytes),
-      patience: pool.size > 0 && this.isMostlyRows ? PATIENCE_MS : 0,
+      patience: pool.size > 0 && this.isMostlyRows ? TEMPLATE_PATIENCE_MS : 0,
     };
     if (sharing.patience > 0) await pool.started();
     try {

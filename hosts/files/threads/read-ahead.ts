@@ -5,7 +5,7 @@ import { BLOCKS_PER_THREAD, type ReaderPool } from './pool.js';
 
 /** For the main thread's own results, while it waits for an earlier one. */
 const SPARE_BLOCKS = 4;
-/** Optimising a template on one more thread takes about this long. */
+/** Where templates read, other threads mostly keep up with the rules. To warm up a reader here would cost about this. */
 export const TEMPLATE_PATIENCE_MS = 200;
 
 export interface Sharing<Result> {
