@@ -2,7 +2,7 @@
 // and parsing them would take a third of a short run.
 
 // An `import` would also load all that these modules leave until it is asked for.
-const { readFileSync } = process.getBuiltinModule('node:fs');
+const { existsSync, readFileSync } = process.getBuiltinModule('node:fs');
 const { fileURLToPath } = process.getBuiltinModule('node:url');
 const { Script } = process.getBuiltinModule('node:vm');
 
@@ -17,9 +17,11 @@ export async function importScript(name: string): Promise<unknown> {
   return modules.get(name);
 }
 
-/** V8 ignores bytecode that was made by another version, or under other flags. */
+/** Bytecode is named for the Node that made it. V8 would take that of another patch release or processor, and may crash. */
 function evaluate(url: URL): Promise<unknown> {
   const filename = `${fileURLToPath(url)}.script`;
-  const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData: readFileSync(`${filename}.v8`) });
+  const bytecode = `${filename}.${process.version}-${process.platform}-${process.arch}`;
+  const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
+  const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
   return script.runInThisContext()(importScript, { url: url.href });
 }

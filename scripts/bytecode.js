@@ -16,8 +16,12 @@ export function writeScripts(output, entry, folder) {
     if (!chunks.has(name)) continue;
     if (reached(importsOf(name), importsOf).has(name)) throw new Error(`${name} would wait for itself to load`);
     const source = asScript(chunks.get(name).code);
-    writeFileSync(`${folder}/${name}.script`, source);
-    writeFileSync(`${folder}/${name}.script.v8`, bytecodeOf(source, `${name}.script`));
+    const file = `${folder}/${name}.script`;
+    writeFileSync(file, source);
+    writeFileSync(
+      `${file}.${process.version}-${process.platform}-${process.arch}`,
+      bytecodeOf(source, `${name}.script`),
+    );
   }
 }
 

@@ -52,19 +52,25 @@ test('the library loads nothing of Node, and a reading thread no parser of rules
   expect([library, thread].map((text) => /^(?:import|const) .*"node:/m.test(text))).toEqual([false, true]);
 });
 
-test('V8 takes the stored bytecode of all that a run loads', () => {
+test.each([
+  ['this Node', 'taken', {}],
+  ['another release', 'none', { version: 'v20.99.0' }],
+  ['another system', 'none', { platform: 'aix' }],
+  ['another processor', 'none', { arch: 'ppc64' }],
+])('the stored bytecode of all that a run loads, on %s: %s', (_, verdict, host) => {
   const spy = `
+    for (const [key, value] of Object.entries(${JSON.stringify(host)})) Object.defineProperty(process, key, { value });
     const vm = require('node:vm');
     vm.Script = class extends vm.Script {
       constructor(...args) {
         super(...args);
-        require('node:fs').writeSync(1, (this.cachedDataRejected ? 'rejected' : 'taken') + '\\n');
+        require('node:fs').writeSync(1, { true: 'rejected', false: 'taken', undefined: 'none' }[this.cachedDataRejected] + '\\n');
       }
     };`;
   const { cwd } = scratch({ 'spy.cjs': spy, 'r.cepra': 'CONDITION A ACTION', 'e.ttl': '' });
   const args = ['-r', './spy.cjs', resolve('dist/cli.js'), 'run', 'r.cepra', 'e.ttl'];
   const { stdout } = spawnSync(process.execPath, args, { cwd, encoding: 'utf8' });
-  expect(new Set(stdout.trim().split('\n'))).toEqual(new Set(['taken']));
+  expect(new Set(stdout.trim().split('\n'))).toEqual(new Set([verdict]));
 });
 
 test('a plugin shares the classes of the library', () => {
