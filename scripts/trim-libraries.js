@@ -1,6 +1,6 @@
-// Two inlined libraries import more than Cepra calls, and loading that would take a tenth of a second.
+// Some inlined libraries import more than Cepra needs, which would slow every start that loads them.
 
-const LIBRARIES = /node_modules[/\\](jsonld|rdfxml-streaming-parser)[/\\]/;
+const LIBRARIES = /node_modules[/\\](jsonld|lodash-es|rdfxml-streaming-parser)[/\\]/;
 
 /** What stands in for each such import. */
 const STAND_INS = {
@@ -9,6 +9,8 @@ const STAND_INS = {
   // JSON-LD is only expanded, and its contexts are never fetched.
   'rdf-canonize': 'export const NQuads = {};',
   './documentLoaders/node': 'module.exports = () => null;',
+  // chevrotain asks for one key at a time, which lodash would parse as a path.
+  './has.js': 'export default (object, key) => object != null && Object.hasOwn(object, key);',
 };
 
 const PREFIX = '\0trimmed:';

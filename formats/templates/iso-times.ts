@@ -18,6 +18,16 @@ export class IsoTimes {
   private month = Number.NaN;
   /** Its other words, with zeros for the clock's digits. Then masks, which leave out the decimals after the third. */
   private readonly words = new Int32Array(2 * WORDS);
+  /** Those that every time needs, which are quicker to read from here. */
+  private secondsWord = 0;
+  private msWord = 0;
+  private msMask = 0;
+  private nextWord = 0;
+  private nextMask = 0;
+  private isShort = true;
+  /** The second eight bytes of the last time, and their milliseconds since midnight. */
+  private minute = Number.NaN;
+  private clock = 0;
   private length = 0;
   private fraction = 0;
   private decimals = 0;
@@ -32,29 +42,37 @@ export class IsoTimes {
    */
   endOf(view: DataView, from: number): number {
     if (view.getFloat64(from, true) !== this.month) return -1;
-    const { words, length } = this;
+    if (view.getFloat64((from + 8) | 0, true) !== this.minute && !this.turnToMinute(view, from)) return -1;
     // Held against the pattern, each word keeps its digits' values, and has zero for the other bytes.
-    const day = view.getInt32((from + 8) | 0, true) ^ words[0];
-    const minutes = view.getInt32((from + 12) | 0, true) ^ words[1];
-    const seconds = view.getInt32((from + 16) | 0, true) ^ words[2];
-    const ms = (view.getInt32((from + 20) | 0, true) ^ words[3]) & words[WORDS + 3];
+    const seconds = view.getInt32((from + 16) | 0, true) ^ this.secondsWord;
+    const ms = (view.getInt32((from + 20) | 0, true) ^ this.msWord) & this.msMask;
+    const next = (view.getInt32((from + 24) | 0, true) ^ this.nextWord) & this.nextMask;
     // Each sum carries out of a digit that is too large.
-    let excess = (day & ~HOURS) | ((minutes | (minutes + 0x060a0006)) & ~MINUTES);
-    excess |= ((seconds | (seconds + 0x060a00)) & ~SECONDS) | (ms & ~this.fraction) | ((ms + 0x060606) & ~FRACTION);
-    if (length >= 24) excess |= (view.getInt32((from + 24) | 0, true) ^ words[4]) & words[WORDS + 4];
-    for (let word = 5; 8 + 4 * word <= length; word++) {
-      excess |= (view.getInt32((from + 8 + 4 * word) | 0, true) ^ words[word]) & words[WORDS + word];
-    }
-    const hour = (day >> 24) * 10 + (minutes & 15);
-    if (excess !== 0 || hour > 23) return -1;
-    const minute = hour * 60 + ((minutes >> 16) & 15) * 10 + (minutes >> 24);
-    const second = minute * 60 + ((seconds >> 8) & 15) * 10 + (seconds >> 16);
-    this.time = this.midnight + (second * 1000 + (ms & 15) * 100 + ((ms >> 8) & 15) * 10 + (ms >> 16));
-    return this.decimals <= 3 || this.refine(view, from, second * 1000) ? (from + length) | 0 : -1;
+    const excess =
+      ((seconds | (seconds + 0x060a00)) & ~SECONDS) | (ms & ~this.fraction) | ((ms + 0x060606) & ~FRACTION);
+    if ((excess | next) !== 0) return -1;
+    const clock = this.clock + (((seconds >> 8) & 15) * 10 + (seconds >> 16)) * 1000;
+    this.time = this.midnight + (clock + (ms & 15) * 100 + ((ms >> 8) & 15) * 10 + (ms >> 16));
+    return this.isShort || this.hasRest(view, from, clock) ? (from + this.length) | 0 : -1;
   }
 
-  /** Reads all the decimals. False if one is no digit. */
-  private refine(view: DataView, from: number, clock: number): boolean {
+  private turnToMinute(view: DataView, from: number): boolean {
+    const day = view.getInt32((from + 8) | 0, true) ^ this.words[0];
+    const minutes = view.getInt32((from + 12) | 0, true) ^ this.words[1];
+    const hour = (day >> 24) * 10 + (minutes & 15);
+    if (((day & ~HOURS) | ((minutes | (minutes + 0x060a0006)) & ~MINUTES)) !== 0 || hour > 23) return false;
+    this.minute = view.getFloat64((from + 8) | 0, true);
+    this.clock = (hour * 60 + ((minutes >> 16) & 15) * 10 + (minutes >> 24)) * 60_000;
+    return true;
+  }
+
+  /** For a time that is longer, or has more decimals. */
+  private hasRest(view: DataView, from: number, clock: number): boolean {
+    const { words } = this;
+    for (let word = 5; word < WORDS; word++) {
+      if (((view.getInt32(from + 8 + 4 * word, true) ^ words[word]) & words[WORDS + word]) !== 0) return false;
+    }
+    if (this.decimals <= 3) return true;
     let fraction = 0;
     for (let at = from + 20; at < from + 20 + this.decimals; at++) {
       const digit = view.getUint8(at) - ZERO;
@@ -116,8 +134,13 @@ export class IsoTimes {
     }
     words[0] &= ~HOURS;
     words[1] &= ~MINUTES;
-    words[2] &= ~SECONDS;
-    words[3] &= ~this.fraction;
+    this.secondsWord = words[2] & ~SECONDS;
+    this.msWord = words[3] & ~this.fraction;
+    this.msMask = words[WORDS + 3];
+    this.nextWord = words[4];
+    this.nextMask = words[WORDS + 4];
+    this.isShort = to - from < 28 && decimals <= 3;
+    this.minute = Number.NaN;
   }
 }
 
