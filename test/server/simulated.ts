@@ -57,6 +57,7 @@ export async function running(clock: Partial<ClockSettings> = {}, maxBacklog: nu
     await folder.store.database.close();
   });
   return {
+    pipeline: () => pipeline,
     checkRoom: (source: string) => pipeline.checkRoom(source),
     checkRoomFor: (events: object[]) => pipeline.checkRoomFor(arrivalOf(events, 'feed')),
     watermark: () => pipeline.state.watermark,

@@ -37,7 +37,7 @@ export interface Receipt {
 }
 
 export class Messages {
-  private readonly ahead: ReadAhead;
+  readonly ahead: ReadAhead;
 
   constructor(
     private readonly state: State,

@@ -36,7 +36,7 @@ type Stored<T> = { readonly outcome: Promise<T> };
 export class Pipeline {
   readonly pressure: BackPressure;
   readonly backlog: Backlog;
-  private readonly messages: Messages;
+  readonly messages: Messages;
   /** The messages with events whose turn has yet to end. */
   private queued = 0;
   private closure: Refusal | null = null;

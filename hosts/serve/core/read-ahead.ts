@@ -21,6 +21,8 @@ export type EarlyReading = (number: number) => Promise<MessageEvents | undefined
 export class ReadAhead {
   private readonly pool = new ReaderPool();
   private job: { readonly rules: PlainRules; readonly channel: Channel<MessageTask, MessageEvents> } | undefined;
+  /** By the memory that they read. */
+  private readonly underWay = new Map<ArrayBufferLike, Promise<unknown>>();
   private bytes = 0;
   private hasStarted: Promise<void> | undefined;
 
@@ -30,7 +32,7 @@ export class ReadAhead {
   start(message: Message, isQueued: boolean): EarlyReading | undefined {
     const { rules } = this;
     const { readerSetup } = rules;
-    const { length } = message.body;
+    const { length, buffer } = message.body;
     if (length < (isQueued ? LEAST_QUEUED : LEAST_ALONE) || !FORMATS.has(message.format)) return undefined;
     this.bytes += length;
     const size = this.bytes + MORE_TO_COME * length;
@@ -39,10 +41,19 @@ export class ReadAhead {
     if (plain === undefined) return undefined;
     const task = taskOf(message, readerSetup);
     const reading = this.send(plain, { ...task, options: { ...task.options, size } }).catch(() => undefined);
+    this.underWay.set(
+      buffer,
+      reading.then(() => this.underWay.delete(buffer)),
+    );
     return async (number) => {
       const holds = number === message.number && readerSetup === rules.readerSetup;
       return holds && plain === plainRulesOf(rules.inUse) ? reading : undefined;
     };
+  }
+
+  /** Resolves once no thread reads these bytes. A reading goes on even if its result is dropped. */
+  async doneWith({ buffer }: Buffer): Promise<void> {
+    await this.underWay.get(buffer);
   }
 
   private async send(rules: PlainRules, task: MessageTask): Promise<MessageEvents | undefined> {

@@ -48,7 +48,8 @@ async function postEvents({ asked, response, service: { pipeline }, uploads }: E
   await uploads.lend(asked.request, async (bytes) => {
     const arrival = { source, key, declared, format, type, bytes };
     await pipeline.checkRoomFor(arrival);
-    sendJson(response, await pipeline.ingest(arrival));
+    // Node crashes if the next upload changes bytes while a thread decodes them.
+    sendJson(response, await pipeline.ingest(arrival).finally(() => pipeline.messages.ahead.doneWith(bytes)));
   });
 }
 
