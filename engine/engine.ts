@@ -68,7 +68,7 @@ export class Engine {
     return this.sequencer.watermark.stated;
   }
 
-  /** No window closes and no deadline passes before this time; infinity if none is pending. */
+  /** The clock alone causes no detection before this time; infinity if no window or deadline is pending. */
   get nextDue(): number {
     return this.dispatcher.alarms.due;
   }

@@ -64,13 +64,13 @@ function rearming(rule: RuleEmitter, access: EventAccess, arrival: Arrival, targ
   return provided(arrival.typeTest(until.types), js`if (${holds}) ${unit.constant(target.once)}.rearm([${key}]);`);
 }
 
-/** `hasAll`: the entry has the roles of all these leaves. */
 function duringLull(unit: Unit, { store, after, restarts }: Lull): Code {
   const newest = js`${unit.constant(store.newestIn)}[${unit.constant(store.newestAt)}]`;
   const restart = restarts ? js`${unit.constant(store)}.restart(entry);` : NOTHING;
   return js`if (time - ${newest} >= ${unit.constant(after)}) { ${restart} } else`;
 }
 
+/** `hasAll`: the entry has the roles of all these leaves. */
 function handing(
   rule: RuleEmitter,
   leaves: readonly number[],

@@ -174,7 +174,9 @@ export class RunningRule implements RuleContext {
   roomAfter(size: number): number {
     const { limits } = this.engine;
     if (size > 0) this.engine.checkMemory();
-    return Math.min(Math.max(size, this.nextSweepBudget()), Math.max(limits.heldState - size, Math.floor(size / 16)));
+    // The event that restarts an empty store is not counted, so an empty rule looks again halfway to the limit.
+    const left = size > 0 ? limits.heldState - size : Math.floor(limits.heldState / 2);
+    return Math.min(Math.max(size, this.nextSweepBudget()), Math.max(left, Math.floor(size / 16)));
   }
 
   share<State>(

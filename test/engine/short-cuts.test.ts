@@ -122,3 +122,11 @@ test('a store that has expired whole is let go at its next event, without a swee
   engine.push({ type: 'A', time: 2498, k: 0 });
   expect(engine.sizes().get('r')).toBe(1);
 });
+
+test.each([1, 3, 20, 100, 1000])('the event that restarts a store counts towards a limit of %i', (heldState) => {
+  for (const pattern of ['A -> B', 'A -> NOT B']) {
+    const engine = compile(`CONDITION (${pattern})[WindowSize:1h] ACTION`, { limits: { heldState } }).start();
+    for (let time = 0; time < heldState; time++) engine.push({ type: 'A', time });
+    expect(() => engine.push({ type: 'A', time: heldState })).toThrow(/holds more than/);
+  }
+});
