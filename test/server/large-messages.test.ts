@@ -112,6 +112,8 @@ test('those that are refused or broken off leave nothing in the files or memory 
   const messages = Array.from({ length: 12 }, (_, message) => message);
   const refused = async () => expect((await first.send('POST', '/events', '{'.repeat(2 ** 21))).status).toBe(400);
   await Promise.all(messages.flatMap((message) => [message % 3 ? breakOff() : refused(), post(first, message)]));
+  await refused();
+  expect(readdirSync(place.path('data/messages'))).toHaveLength(messages.length);
   await first.stop('SIGKILL');
   expect(await keysFound(await place.start(WAITING))).toEqual(keysAbove(messages, 997));
 });

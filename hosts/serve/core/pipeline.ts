@@ -220,7 +220,7 @@ export class Pipeline {
     const file = this.folder.journal.fileFor(body, digest);
     const read = await this.messages.read(message, early);
     if (read.times.length === 0 && read.rejections.some(({ cause }) => cause !== 'far-future')) {
-      await file?.written.catch(() => {});
+      await file?.discard();
       throw this.refusalOfAll(source, read.rejections);
     }
     const { batches, times, rejections } = read;

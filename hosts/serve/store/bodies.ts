@@ -15,6 +15,8 @@ export interface BodyFile {
   /** Resolves once the file is on disk. */
   readonly written: Promise<void>;
   read(): Promise<Buffer>;
+  /** For a message that gets no entry. Its bytes would bring no snapshot nearer, and so could fill the disk. */
+  discard(): Promise<void>;
 }
 
 /** Each file is called by the number of its entry. One that a crash has left without an entry is written over. */
@@ -24,9 +26,10 @@ export class Bodies {
   write(entry: number, body: Buffer, checksum = crc32(body)): BodyFile {
     const written = this.store(entry, body);
     // Whoever needs the file meets the failure.
-    written.catch(() => {});
+    const ended = written.catch(() => {});
     const read = (): Promise<Buffer> => written.then(() => this.read(entry, checksum));
-    return { entry, length: body.length, checksum, written, read };
+    const discard = (): Promise<void> => ended.then(() => rm(join(this.path, String(entry)), { force: true }));
+    return { entry, length: body.length, checksum, written, read, discard };
   }
 
   async read(entry: number, checksum: number): Promise<Buffer> {
