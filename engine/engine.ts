@@ -19,7 +19,7 @@ import type { LiveClock } from './live.js';
 import { checkOptions, type PushOptions, type StartOptions } from './options.js';
 import { shown } from './rejections.js';
 import { replaceRules } from './replace.js';
-import { type Counted, countsOf, type Holding, holdingsOf, reportOf } from './reports.js';
+import { type Counted, countsOf, holdingsOf, type RuleLoad, reportOf } from './reports.js';
 import { restore } from './restore.js';
 import { Sequencer } from './sequencer.js';
 import { asJson, capture, inPieces, type Snapshot } from './snapshot.js';
@@ -212,7 +212,7 @@ export class Engine {
   }
 
   /** @internal By name. Up to `mostSwept` in all, it leaves out what cannot matter any more, which takes a sweep. */
-  holdings(mostSwept: number): Map<string, Holding> {
+  holdings(mostSwept: number): Map<string, RuleLoad> {
     return holdingsOf(this.dispatcher, mostSwept);
   }
 

@@ -4,7 +4,7 @@ import type { Sequencer } from './sequencer.js';
 
 export type Counted = Pick<RuleReport, 'events' | 'withoutPartition' | 'withoutGroup' | 'droppedByOnce'>;
 
-export interface Holding {
+export interface RuleLoad {
   readonly held: number;
   readonly waiting: number;
 }
@@ -31,7 +31,7 @@ export function countsOf(dispatcher: Dispatcher): Map<string, Counted> {
   );
 }
 
-export function holdingsOf(dispatcher: Dispatcher, mostSwept: number): Map<string, Holding> {
+export function holdingsOf(dispatcher: Dispatcher, mostSwept: number): Map<string, RuleLoad> {
   const { rules } = dispatcher;
   let sizes = rules.map((rule) => rule.size() + rule.keys());
   if (sizes.reduce((sum, size) => sum + size, 0) <= mostSwept) {
