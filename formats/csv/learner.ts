@@ -77,6 +77,7 @@ export class CsvLearner implements Learner<RowStyle> {
         fields,
         options,
         slots: header.names.length,
+        outerSlots: [],
         idSlots: id < 0 ? [] : [id],
         typeSlots: type < 0 ? [] : [type],
         timeSlots: times,

@@ -61,6 +61,7 @@ export class JsonLearner implements Learner<readonly Outline[]> {
       {
         ...wanted.plan,
         slots: wanted.slots,
+        outerSlots: wanted.outerSlots,
         fields,
         options,
         hasBareText: false,

@@ -27,6 +27,8 @@ export class Wanted {
   private readonly planned: Set<string>;
   /** How many there are. */
   slots = 0;
+  /** Those of the members that have something below. */
+  readonly outerSlots: number[] = [];
 
   constructor(
     private readonly options: ReadOptions,
@@ -83,6 +85,7 @@ export class Wanted {
 
   private below(object: WantedObject, key: string): NonNullable<WantedMember['below']> {
     const member = this.member(object, key);
+    if (member.below === undefined) this.outerSlots.push(member.slot);
     member.below ??= { object: new Map(), slot: this.slots++ };
     return member.below;
   }

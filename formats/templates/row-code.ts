@@ -12,12 +12,14 @@ const startOf = (slot: number): Code => js`captures[${2 * slot}]`;
 const endOf = (slot: number): Code => js`captures[${2 * slot + 1}]`;
 
 function isoSlotOf({ plan, isoTimes }: RowWriter): number | undefined {
-  return plan.timeSlots.length === 1 && isoTimes ? plan.timeSlots[0] : undefined;
+  const [slot, ...others] = plan.timeSlots;
+  return isoTimes && others.length === 0 && !plan.outerSlots.includes(slot) ? slot : undefined;
 }
 
 /** The one of a slot's writers whose numbers are read as they are matched. */
 function readerOf(rows: RowWriter, slot: number): CellWriter | undefined {
-  return slot === isoSlotOf(rows) ? undefined : rows.writers.find(([first]) => first.slot === slot)?.[0];
+  if (slot === isoSlotOf(rows) || rows.plan.outerSlots.includes(slot)) return undefined;
+  return rows.writers.find(([first]) => first.slot === slot)?.[0];
 }
 
 /** A time or number that stands like the last is read as it is matched. */

@@ -26,6 +26,8 @@ export interface PathPlan {
 /** What the slots of a template mean. Those of a describing field are in order of preference. */
 export interface RowPlan extends KindPlan {
   readonly slots: number;
+  /** Those whose tokens other slots capture too, or parts of them. Only the template can take such a token. */
+  readonly outerSlots: readonly number[];
   readonly idSlots: readonly number[];
   readonly timeSlots: readonly number[];
   readonly paths: readonly PathPlan[];

@@ -193,6 +193,18 @@ describe('templates', () => {
     expect(byLibrary[4]).toBe(2);
   });
 
+  test.each([
+    ['a number', (index) => index % 7, {}],
+    ['a number or an object', (index) => (index % 3 ? index % 7 : '{"other":1}'), {}],
+    ['a time', (index) => `"${new Date(index).toISOString()}"`, { time: 'k' }],
+  ])('give %s to a path that ends there and to one that goes on', async (_, valueAt, options) => {
+    const rules = { needs: compile('CONDITION A AS a ACTION new X(k = a.k, name = a.k.^code.name)').needs };
+    const bytes = lines(3000, (index) => [['k', valueAt(index)]]);
+    const actual = await read('jsonl', bytes, rules, { options });
+    expect(actual.result).toEqual((await read('jsonl', bytes, rules, { options, templates: false })).result);
+    expect(actual.byTemplates).toBeGreaterThan(2000);
+  });
+
   test('take up a key that first comes late', async () => {
     const bytes = lines(60_000, (index) =>
       index < 1000
