@@ -56,11 +56,11 @@ export function rolesOf(names: readonly string[], { time, typeField, idField, is
 }
 
 /** Whether a field of this name describes the event in a record that has no other. */
-export function mayDescribe(name: string, { time, typeField }: ChosenNames): boolean {
+export function mayDescribe(name: string, { time, typeField, idField }: ChosenNames): boolean {
   const folded = name.toLowerCase();
   const isAmong = (chosen: string | undefined, usual: readonly string[]): boolean =>
     chosen === undefined ? usual.includes(folded) : chosen.toLowerCase() === folded;
-  return ID_NAMES.includes(folded) || isAmong(typeField, TYPE_NAMES) || isAmong(time, TIME_NAMES);
+  return isAmong(idField, ID_NAMES) || isAmong(typeField, TYPE_NAMES) || isAmong(time, TIME_NAMES);
 }
 
 /** The fields with exactly this name, or else the only one that has it in another letter case. */

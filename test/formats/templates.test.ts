@@ -205,6 +205,21 @@ describe('templates', () => {
     expect(actual.byTemplates).toBeGreaterThan(2000);
   });
 
+  test.each(['idField', 'typeField', 'time'])('heed %s, at any depth and in any letter case', async (option) => {
+    const bytes = lines(2000, (index) => [
+      ['id', index],
+      ['k', `"1${index % 3}"`],
+      ['a.b', `"2${index % 3}"`],
+      ['c', `{"d":"3${index % 3}"}`],
+    ]);
+    for (const name of ['k', 'K', 'a.b', 'c.d']) {
+      const options = { [option]: name };
+      const actual = await read('jsonl', bytes, plainRules(), { options });
+      expect(actual.result).toEqual((await read('jsonl', bytes, plainRules(), { options, templates: false })).result);
+      expect(actual.byTemplates).toBeGreaterThan(1000);
+    }
+  });
+
   test('take up a key that first comes late', async () => {
     const bytes = lines(60_000, (index) =>
       index < 1000
