@@ -107,7 +107,8 @@ export class Runs {
     const list = graph[index];
     // One event may come by several leaves of one label.
     if (list.lastSeq === seq) return;
-    const node = new RunNode(entry, oldest, newest, Math.max(start, list.start));
+    // An empty list's `start` is stale: a partition that holds nothing counts its events from 0 again.
+    const node = new RunNode(entry, oldest, newest, list.lastSeq < 0 ? start : Math.max(start, list.start));
     list.push(node);
     this.nodesSinceSweep++;
     this.context.grow(1);
