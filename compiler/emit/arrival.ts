@@ -1,5 +1,6 @@
 // Code that reads an event as it arrives, from the variables `data`, `id`, `time` and `seq`.
 
+import { interned } from '../../values/interned.js';
 import { valueOfJson } from '../../values/json.js';
 import type { Path } from '../../values/name.js';
 import { signatureOfTypes, typeTestOf } from '../analysis/type-tests.js';
@@ -37,8 +38,8 @@ export interface EventAccess {
 /** The value of a field of the plain object `data`, which is all there is to the path. */
 export function fieldValue(unit: Unit, field: string, path: Path): Code {
   const raw = unit.variable();
-  // An object's key is the one interned string, where each rule's own copy would be a cache miss.
-  const [name] = Object.keys({ [field]: 0 });
+  // Each rule's own copy of the name would be a cache miss.
+  const name = interned(field);
   // The path's number keeps rules that read other fields from sharing this code, which would slow the read.
   return js`(${raw} = data[${unit.constant(name)}] /* ${path.id} */,
     Number.isFinite(${raw}) || typeof ${raw} === 'string' ? ${raw} : ${unit.constant(valueOfJson)}(${raw}))`;

@@ -7,7 +7,7 @@ export interface OutlineMember {
   readonly key: string;
   /** Null unless the value is an object. */
   readonly object: Outline | null;
-  /** Whether one of the objects had a string without escapes here. */
+  /** Whether the first of the objects had a string without escapes here. */
   readonly isText: boolean;
 }
 

@@ -42,17 +42,13 @@ export function rowCode(rows: RowWriter, unit: Unit, fail: Code): SinkCode {
   const { plan, writers } = rows;
   const self = unit.constant(rows);
   const drop = js`{ ${self}.builder.dropRow(); ${fail} }`;
-  const timeSlot = isoSlotOf(rows);
-  const time = js`if (!${self}.writeTime(scanner, row)) ${fail}`;
-  const numbers = unit.constant(rows.numbers);
-  const isoTime = js`if (${startOf(timeSlot ?? 0)} < 0 || Number.isNaN(times[row] = ${numbers}[${timeSlot ?? 0}]))`;
   const hasOneKind = plan.typeSlots.length + plan.typingKeys.length === 0;
   return {
     before: js`const { batch } = ${self}.builder;
       const { times, lines, schemaOf } = batch;
       let row = batch.length, kind, schema = 0;
       ${writers.map((_, path) => js`let column${path} = -1, tags${path} = null, cells${path} = null;`)}`,
-    take: js`${timeSlot === undefined ? time : js`${isoTime} ${time}`}
+    take: js`${quickTime(rows, unit)} if (!${self}.writeTime(scanner, row)) ${fail}
       const found = ${hasOneKind ? js`kind ??` : NOTHING} ${unit.constant(rows.kinds)}.of(scanner);
       if (found === undefined) ${fail}
       if (found !== kind) {
@@ -75,6 +71,13 @@ export function rowCode(rows: RowWriter, unit: Unit, fail: Code): SinkCode {
       lines[row] = scanner.firstLine + scanner.breaksBefore;
       batch.length = ++row;`,
   };
+}
+
+/** Skips the statement after it if the time was read as it was matched. */
+function quickTime(rows: RowWriter, unit: Unit): Code {
+  const slot = isoSlotOf(rows);
+  if (slot === undefined) return NOTHING;
+  return js`if (${startOf(slot)} < 0 || Number.isNaN(times[row] = ${unit.constant(rows.numbers)}[${slot}]))`;
 }
 
 /** Leaves the cell's block if the record has only the first source, and that has a number or a known value. */

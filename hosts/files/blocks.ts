@@ -9,6 +9,13 @@ export interface Block {
   readonly isWhole: boolean;
 }
 
+/** A block with less than this share of the full size comes from a slow source. */
+const LEAST_SHARE = 1 / 32;
+
+export function isBulky({ bytes }: Block, blockBytes: number): boolean {
+  return bytes.length >= blockBytes * LEAST_SHARE;
+}
+
 export class Blocks {
   /** Whether the bytes that have come so far end within a line. */
   isWithinLine = false;

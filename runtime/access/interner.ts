@@ -1,4 +1,5 @@
 import type { Cell, Slice } from '../../events/batch.js';
+import { interned } from '../../values/interned.js';
 import { Iri } from '../../values/value.js';
 
 /** Interning a text takes as long as ten lookups save, and the texts of a larger dictionary seldom recur so often. */
@@ -27,11 +28,4 @@ export class Interner {
     }
     this.done.set(cells, number);
   }
-}
-
-/** An object's keys are interned. */
-function interned(text: string): string {
-  const holder = Object.create(null);
-  holder[text] = null;
-  return Object.keys(holder)[0];
 }

@@ -15,6 +15,11 @@ import { cellOfNode, type RowWriter } from './rows.js';
 export const [FIRST_HASH, SECOND_HASH, HOLE_FROM, HOLE_TO] = [1, 2, 3, 4];
 export const NODE_FIELDS = 4;
 
+/** The length of that part, for so many such nodes. */
+export function strideOf(nodes: number): number {
+  return 1 + NODE_FIELDS * nodes;
+}
+
 /**
  * Gives the end of the record at `start`, which is the ledger's `count`th, or -1. `schemas` are those of its rows. With
  * a loop over records, this code would be optimised twice: within the loop, and for the next call.
@@ -72,7 +77,7 @@ class RecordEmitter {
   ) {
     this.uses = records.usesOf(0);
     this.shared = this.uses.filter(({ use }) => use !== OWN);
-    this.stride = 1 + NODE_FIELDS * this.shared.length;
+    this.stride = strideOf(this.shared.length);
   }
 
   /** The nodes must differ within a record, and what one record claims must not be in the next. */

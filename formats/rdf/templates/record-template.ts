@@ -5,7 +5,7 @@ import type { BatchBuilder } from '../../../events/builder.js';
 import { compileHole } from '../../templates/matcher.js';
 import { NEWLINE, type Scanner } from '../../templates/scanner.js';
 import { capture, type Hole, type Template } from '../../templates/template.js';
-import { NODE_FIELDS, type RecordCode, recordCodeOf } from './record-code.js';
+import { type RecordCode, recordCodeOf, strideOf } from './record-code.js';
 import type { Records } from './records.js';
 import { OWN } from './roles.js';
 import type { RowWriter } from './rows.js';
@@ -80,7 +80,7 @@ export class RecordTemplate<Plan extends RecordPlan = RecordPlan> {
         const { kind, text } = records.nodes[mention].term;
         return { mention, use, prefix: kind === 'label' ? run.blanks.labelled('') : text };
       });
-    const stride = 1 + NODE_FIELDS * nodes.length;
+    const stride = strideOf(nodes.length);
     this.layout = { rows: plan.writers.length, lines, anonymous: run.anonymousBefore(run.length), stride, nodes };
     this.run = run;
     this.builder = plan.writers[0].builder;

@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { EventBatch } from '../../../events/batch.js';
 import { type BatchReader, type Position, shiftLines } from '../../../formats/batch-reader.js';
 import { joinVocabularies, MAX_VOCABULARY, type Vocabulary } from '../../../formats/reader.js';
-import { type Block, Blocks } from '../blocks.js';
+import { type Block, Blocks, isBulky } from '../blocks.js';
 import { BLOCK_BYTES, eventsOf, type FileJob, type FileReading, readerFor } from '../reading.js';
 import { openSource } from '../source.js';
 import { CUTS, NEWLINE } from '../split.js';
@@ -23,8 +23,6 @@ import {
 /** Every thread reads the lead, so the first block is short: too short for its reader to compile a template. */
 const FIRST_BLOCK_BYTES = 2 ** 12;
 const MAX_LEAD_BYTES = 2 ** 21;
-/** A block with less than this share of the full size comes from a slow source. */
-const LEAST_SHARE = 1 / 32;
 
 /** The readers of blocks: those on other threads, and one on this. */
 interface Shared {
@@ -76,7 +74,7 @@ class RecordReading implements FileReading, Sharing<RecordBlock> {
     const blocks = new Blocks(source, CUTS[job.file.format.name], blockBytes, Math.min(blockBytes, FIRST_BLOCK_BYTES));
     try {
       for await (const { block, result: read } of readAhead(blocks, pool, this)) {
-        if (this.isBulky(block)) this.bytesInBulk += block.bytes.length;
+        if (isBulky(block, this.blockBytes)) this.bytesInBulk += block.bytes.length;
         // A stream that fills a block without a pause has a backlog, and most such are long.
         const hasBacklog = job.file.size === null && block.bytes.length > BLOCK_BYTES / 2;
         pool.expect(this.bytesInBulk + (hasBacklog ? BYTES_PER_THREAD : 0), [job.file.format.name]);
@@ -98,7 +96,7 @@ class RecordReading implements FileReading, Sharing<RecordBlock> {
 
   canShare(block: Block): boolean {
     const isPossible = this.pool.size > 0 && this.shared !== undefined && this.position !== undefined;
-    return isPossible && block.isWhole && endsLine(block) && this.isBulky(block);
+    return isPossible && block.isWhole && endsLine(block) && isBulky(block, this.blockBytes);
   }
 
   send(block: Block): Promise<RecordBlock> | null {
@@ -107,10 +105,6 @@ class RecordReading implements FileReading, Sharing<RecordBlock> {
 
   readHere(block: Block): Promise<RecordBlock> {
     return (this.shared as Shared).here.read(this.taskOf(block));
-  }
-
-  private isBulky({ bytes }: Block): boolean {
-    return bytes.length >= this.blockBytes * LEAST_SHARE;
   }
 
   /** A reader that started within a record has met names that the input lacks, so then all readers are replaced. */

@@ -6,7 +6,7 @@ import type { RdfReader } from '../../../formats/rdf/reader.js';
 import type { RdfFormat } from '../../../formats/rdf/syntaxes.js';
 import type { Streak } from '../../../formats/rdf/templates/record-template.js';
 import type { Vocabulary } from '../../../formats/reader.js';
-import { type Block, Blocks } from '../blocks.js';
+import { type Block, Blocks, isBulky } from '../blocks.js';
 import { BLOCK_BYTES, eventsOf, type FileJob, type FileReading, readerFor } from '../reading.js';
 import { openSource } from '../source.js';
 import { CUTS } from '../split.js';
@@ -18,8 +18,6 @@ import { type FoundStreak, type StreakJob, streakReceiver } from './streak-block
 
 /** The last records of each block take the general way, so blocks are this many times as large as for other formats. */
 const BLOCK_FACTOR = 4;
-/** A block with less than this share of the full size comes from a slow source. */
-const LEAST_SHARE = 1 / 32;
 /** A thread learns its template from at least so many records. */
 const SAMPLE_RECORDS = 32;
 /** Threads do only a part of the work, and so need this many times the usual input to repay their start. */
@@ -73,7 +71,7 @@ class StreakReading implements FileReading, Sharing<FoundStreak[]> {
         const { done, value } = await next;
         if (done) break;
         const { block, result } = value;
-        if (this.isBulky(block)) this.bytesInBulk += block.bytes.length;
+        if (isBulky(block, this.blockBytes)) this.bytesInBulk += block.bytes.length;
         if (this.shared) pool.expect(this.bytesInBulk / THREAD_COST, [file.format.name]);
         if (rdf.streamRows) rdf.streamRows.onStreak ??= (streak, bytes) => this.share(streak, bytes);
         yield* this.read(block, this.shared?.blocks.has(block) ? result : undefined, source.bytesRead);
@@ -88,16 +86,12 @@ class StreakReading implements FileReading, Sharing<FoundStreak[]> {
   }
 
   canShare(block: Block): boolean {
-    return this.shared !== undefined && this.credit > 0 && this.isBulky(block);
+    return this.shared !== undefined && this.credit > 0 && isBulky(block, this.blockBytes);
   }
 
   send(block: Block): Promise<FoundStreak[]> | null {
     this.shared?.blocks.add(block);
     return this.shared?.channel.send(block.bytes) ?? null;
-  }
-
-  private isBulky({ bytes }: Block): boolean {
-    return bytes.length >= this.blockBytes * LEAST_SHARE;
   }
 
   private async *read(
